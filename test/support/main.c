@@ -1,0 +1,185 @@
+/* Finds the tests and runs them, each in a process, a folder and a loop of its own. */
+#include "host.h"
+#include "test.h"
+
+#include <check.h>
+#include <setjmp.h>
+#include <stdarg.h>
+
+enum {
+  DEFAULT_TIMEOUT = 60,
+  MAX_WORDS = 256,
+  STATUS_FAILED = 99
+};
+
+static struct test_entry *entries;
+static const struct test_entry *current;
+static char program[HOST_PATH_SIZE];
+static char folder[HOST_PATH_SIZE];
+static uv_loop_t fresh_loop;
+static jmp_buf skipped;
+static bool forked_by_check;
+
+void test_register(struct test_entry *entry) {
+  struct test_entry **link = &entries;
+  while (*link && (*link)->line <= entry->line)
+    link = &(*link)->next;
+  entry->next = *link;
+  *link = entry;
+}
+
+static const struct test_entry *find_entry(const char *name, bool child) {
+  for (const struct test_entry *entry = entries; entry; entry = entry->next)
+    if (strcmp(entry->name, name) == 0 && (entry->child != NULL) == child)
+      return entry;
+  FAIL("there is no %s named %s", child ? "child" : "test", name);
+}
+
+static int timeout(void) {
+  const char *text = getenv("TEST_TIMEOUT");
+  return text ? (int)strtol(text, NULL, 10) : DEFAULT_TIMEOUT;
+}
+
+const char *test_program(void) {
+  return program;
+}
+
+const char *test_folder(void) {
+  return folder;
+}
+
+uv_loop_t *test_loop(void) {
+  return &fresh_loop;
+}
+
+char **child_command(const char *name, ...) {
+  static char *words[MAX_WORDS];
+  static char emulator[HOST_PATH_SIZE];
+  const char *prefix = getenv("TEST_EMULATOR");
+  size_t count = 0;
+  (void)snprintf(emulator, sizeof emulator, "%s", prefix && !on_windows() ? prefix : "");
+  for (char *word = strtok(emulator, " ;"); word; word = strtok(NULL, " ;"))
+    words[count++] = word;
+  words[count++] = program;
+  words[count++] = "--child";
+  words[count++] = (char *)name;
+
+  va_list arguments;
+  va_start(arguments, name);
+  while ((words[count] = va_arg(arguments, char *)) != NULL)
+    EXPECT_LT(++count, MAX_WORDS);
+  va_end(arguments);
+  return words;
+}
+
+void test_skip(const char *reason) {
+  printf("SKIP %s: %s\n", current->name, reason);
+  (void)fflush(stdout);
+  longjmp(skipped, 1);
+}
+
+void test_fail(const char *file, int line, const char *format, ...) {
+  char message[2048];
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(message, sizeof message, format, arguments);
+  va_end(arguments);
+  (void)fflush(stdout);
+  if (forked_by_check)
+    _ck_assert_failed(file, line, "failed", "%s", message);
+  else
+    (void)fprintf(stderr, "%s:%d: %s: %s\n", file, line, current ? current->name : "", message);
+  (void)fflush(stderr);
+  _Exit(STATUS_FAILED);
+}
+
+static void run_current(void) {
+  host_prepare_process(timeout());
+  EXPECT(host_enter_folder(folder));
+  if (setjmp(skipped))
+    return;
+  if (current->bare) {
+    current->bare();
+    return;
+  }
+  EXPECT_OK(uv_loop_init(&fresh_loop));
+  current->with_loop(&fresh_loop);
+  EXPECT_OK(uv_loop_close(&fresh_loop));
+}
+
+static void make_folder(void) {
+  EXPECT(host_make_folder(folder));
+}
+
+static void remove_folder(void) {
+  host_enter_folder("/");
+  host_remove_folder(folder);
+}
+
+static void run_forked(int iteration) {
+  (void)iteration;
+  current = find_entry(tcase_name(), false);
+  forked_by_check = true;
+  run_current();
+}
+
+static void run_spawned(int iteration) {
+  (void)iteration;
+  ck_assert_int_eq(host_run_alone(program, tcase_name()), 0);
+}
+
+static int run_all(const char *title) {
+  size_t count = 0;
+  for (const struct test_entry *entry = entries; entry; entry = entry->next)
+    count++;
+  TTest *tests = calloc(count + 1, sizeof *tests);
+  EXPECT(tests);
+  Suite *suite = suite_create(title);
+  SRunner *runner = srunner_create(suite);
+  bool forks = srunner_fork_status(runner) == CK_FORK;
+
+  TTest *test = tests;
+  for (const struct test_entry *entry = entries; entry; entry = entry->next) {
+    if (entry->child)
+      continue;
+    TCase *group = tcase_create(entry->name);
+    *test = (TTest){"test", forks ? run_forked : run_spawned, title, entry->line};
+    if (forks)
+      tcase_add_unchecked_fixture(group, make_folder, remove_folder);
+    tcase_set_timeout(group, timeout());
+    tcase_add_test(group, test++);
+    suite_add_tcase(suite, group);
+  }
+
+  srunner_run_all(runner, CK_ENV);
+  int failures = srunner_ntests_failed(runner);
+  srunner_free(runner);
+  free(tests);
+  return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static const char *base_name(const char *path) {
+  const char *slash = strrchr(path, on_windows() ? '\\' : '/');
+  return slash ? slash + 1 : path;
+}
+
+int main(int argc, char **argv) {
+  EXPECT(host_find_program(argv[0], program));
+  if (argc == 1)
+    return run_all(base_name(program));
+  if (argc >= 3 && strcmp(argv[1], "--child") == 0) {
+    current = find_entry(argv[2], true);
+    return current->child(argc - 3, argv + 3);
+  }
+  if (strcmp(argv[1], "--list") == 0) {
+    for (const struct test_entry *entry = entries; entry; entry = entry->next)
+      if (!entry->child)
+        puts(entry->name);
+    return EXIT_SUCCESS;
+  }
+  current = find_entry(argv[1], false);
+  make_folder();
+  run_current();
+  remove_folder();
+  return EXIT_SUCCESS;
+}
