@@ -1,0 +1,25 @@
+# What a checkout builds beside the libraries: tools, examples, benchmarks and tests.
+
+add_compile_definitions(${xuv_definitions})
+
+function(xuv_add_folders)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB present CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+    if(present)
+      add_subdirectory(${folder})
+    endif()
+  endforeach()
+endfunction()
+
+if(BUILD_TESTING)
+  enable_testing()
+endif()
+if(NOT XUV_ORACLE)
+  xuv_add_folders(tools)
+  if(XUV_EXAMPLES)
+    xuv_add_folders(examples bench)
+  endif()
+endif()
+if(BUILD_TESTING)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,85 @@
+# The three libraries, all linked from one set of objects:
+#   xuv::xuv     libxuv.so.1
+#   xuv::static  libxuv.a
+#   xuv::dropin  dropin/libuv.so.1, for programs built against libuv
+
+include(GNUInstallDirs)
+
+set(xuv_names_header "${PROJECT_BINARY_DIR}/internal_names.h")
+add_custom_command(
+  OUTPUT internal_names.stamp
+  BYPRODUCTS "${xuv_names_header}"
+  COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}" -DFAMILY=${xuv_family}
+    "-DOUTPUT=${xuv_names_header}" -P "${CMAKE_CURRENT_LIST_DIR}/internal_names.cmake"
+  COMMAND "${CMAKE_COMMAND}" -E touch internal_names.stamp
+  DEPENDS ${xuv_internal_headers} "${CMAKE_CURRENT_LIST_DIR}/internal_names.cmake"
+  COMMENT "Listing xuv's internal names"
+  VERBATIM)
+add_custom_target(xuv_internal_names DEPENDS internal_names.stamp)
+
+# How to compile code that sees xuv's internals: the library itself, and the tests of its parts.
+add_library(xuv_internals INTERFACE)
+add_dependencies(xuv_internals xuv_internal_names)
+target_include_directories(xuv_internals INTERFACE include src/common src/${xuv_family})
+target_compile_definitions(xuv_internals INTERFACE
+  ${xuv_definitions} XUV_VERSION="${PROJECT_VERSION}")
+if(MSVC)
+  target_compile_options(xuv_internals INTERFACE "/FI${xuv_names_header}")
+else()
+  target_compile_options(xuv_internals INTERFACE
+    -fno-strict-aliasing "-include${xuv_names_header}")
+endif()
+
+if(xuv_emulation)
+  file(GLOB xuv_emulation_sources CONFIGURE_DEPENDS "${xuv_emulation}/*.c" "${xuv_emulation}/../*.c")
+  list(APPEND xuv_sources ${xuv_emulation_sources})
+  target_include_directories(xuv_internals INTERFACE "${xuv_emulation}")
+endif()
+
+add_library(xuv_objects OBJECT ${xuv_sources})
+target_link_libraries(xuv_objects PRIVATE xuv_internals)
+set_target_properties(xuv_objects PROPERTIES
+  C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+
+add_library(xuv SHARED $<TARGET_OBJECTS:xuv_objects>)
+add_library(xuv_static STATIC $<TARGET_OBJECTS:xuv_objects>)
+add_library(xuv_dropin SHARED $<TARGET_OBJECTS:xuv_objects>)
+add_library(xuv::xuv ALIAS xuv)
+add_library(xuv::static ALIAS xuv_static)
+add_library(xuv::dropin ALIAS xuv_dropin)
+
+set_target_properties(xuv PROPERTIES SOVERSION 1)
+set_target_properties(xuv_static PROPERTIES EXPORT_NAME static)
+if(NOT MSVC) # There xuv.lib is the DLL's import library.
+  set_target_properties(xuv_static PROPERTIES OUTPUT_NAME xuv)
+endif()
+set_target_properties(xuv_dropin PROPERTIES
+  OUTPUT_NAME uv SOVERSION 1 EXPORT_NAME dropin
+  LIBRARY_OUTPUT_DIRECTORY dropin RUNTIME_OUTPUT_DIRECTORY dropin ARCHIVE_OUTPUT_DIRECTORY dropin)
+
+foreach(target IN ITEMS xuv xuv_static xuv_dropin)
+  target_link_libraries(${target} PRIVATE ${xuv_system_libraries})
+  target_include_directories(${target} INTERFACE
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+    "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/xuv>")
+endforeach()
+
+if(WIN32)
+  file(GLOB_RECURSE xuv_public_headers CONFIGURE_DEPENDS include/*.h)
+  add_custom_command(
+    OUTPUT exports.def
+    COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}" -DOUTPUT=exports.def
+      -P "${CMAKE_CURRENT_LIST_DIR}/exports.cmake"
+    DEPENDS ${xuv_public_headers} "${CMAKE_CURRENT_LIST_DIR}/exports.cmake"
+    VERBATIM)
+  add_custom_target(xuv_exports DEPENDS exports.def)
+  foreach(target IN ITEMS xuv xuv_dropin)
+    add_dependencies(${target} xuv_exports)
+    target_sources(${target} PRIVATE "${PROJECT_BINARY_DIR}/exports.def")
+  endforeach()
+elseif(xuv_os STREQUAL "linux")
+  # One public function calls another directly, not through the table that lets it be replaced.
+  target_compile_options(xuv_objects PRIVATE -fno-semantic-interposition)
+  target_link_options(xuv PRIVATE LINKER:-Bsymbolic)
+  target_link_options(xuv_dropin PRIVATE LINKER:-Bsymbolic)
+endif()
