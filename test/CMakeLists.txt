@@ -2,7 +2,7 @@
 # test/api_timer and run by ctest as api/timer.
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+pkg_check_modules(CHECK REQUIRED check)
 
 # Lists a folder's C files, less those that a suffix (_unix, _linux, _win) keeps for other systems.
 function(xuv_glob_tests result folder)
@@ -34,14 +34,12 @@ function(xuv_add_suite suite)
 endfunction()
 
 xuv_glob_tests(support_sources support)
-if(NOT support_sources)
-  return()
-endif()
 string(TOUPPER ${xuv_poller} poller)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC . support)
 target_compile_definitions(test_support PUBLIC TEST_ON_${poller})
-target_link_libraries(test_support PUBLIC xuv::static PkgConfig::CHECK)
+target_link_libraries(test_support PUBLIC xuv::static ${CHECK_LDFLAGS} pthread)
+target_include_directories(test_support SYSTEM PUBLIC ${CHECK_INCLUDE_DIRS})
 if(NOT MSVC)
   # Check's assertion macros pass a trailing NULL and may be given no message.
   target_compile_options(test_support PUBLIC -fno-strict-aliasing -Wno-format-extra-args

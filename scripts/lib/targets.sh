@@ -1,0 +1,44 @@
+# shellcheck shell=sh disable=SC2154 # common.sh sets $root, $cache and $jobs.
+# Builds for other systems. A TARGET is the name of a file in cmake/toolchains.
+
+need_toolchain() {
+  case $1 in
+  mingw64) need_debian gcc-mingw-w64-x86-64-win32 ;;
+  linux-arm64) need_debian gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;
+  linux-i386) need_debian gcc-i686-linux-gnu libc6-dev-i386-cross libc6-i386 ;;
+  musl-x86_64) need_debian musl-tools ;;
+  *) need_conda zig ;;
+  esac
+}
+
+# need_check_for TARGET: builds Check as $cache/check/TARGET.
+need_check_for() (
+  prefix=$cache/check/$1
+  [ -f "$prefix/lib/pkgconfig/check.pc" ] && return
+  need_compiler
+  need_source check
+  say "Building Check for $1 into $prefix"
+  work=$(mktemp -d)
+  trap 'rm -rf "$work"' EXIT
+  # A copy, because Check's configuration writes into its source folder.
+  cp -R "$cache/source/check" "$work/source"
+  quietly cmake -S "$work/source" -B "$work/build" -G Ninja \
+    --toolchain "$root/cmake/toolchains/$1.cmake" --install-prefix "$prefix" \
+    -DCMAKE_INSTALL_LIBDIR=lib -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DCMAKE_C_FLAGS=-w \
+    -DBUILD_TESTING=OFF
+  quietly ninja -C "$work/build" -j "$jobs" install
+  # Only the static library stays, so that a test runs with no search path.
+  rm -rf "${prefix:?}/bin" "$prefix"/lib/libcheck*.so* "$prefix"/lib/libcheck*.dylib \
+    "$prefix"/lib/*.dll.a
+)
+
+# configure_for TARGET [CMAKE-ARGUMENT...]: sets up build/TARGET.
+configure_for() {
+  target=$1
+  shift
+  need pkg-config:pkgconf
+  need_toolchain "$target"
+  need_check_for "$target"
+  configure "$target" --toolchain "$root/cmake/toolchains/$target.cmake" \
+    -DCMAKE_PREFIX_PATH="$cache/check/$target" "$@"
+}

@@ -1,0 +1,5 @@
+# shellcheck shell=sh
+# The suite on 32-bit x86.
+
+configure_for linux-i386 -DXUV_STRICT=ON
+build_and_test linux-i386 "$@"
