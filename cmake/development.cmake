@@ -1,4 +1,4 @@
-# What a checkout builds beside the libraries: tools, examples, benchmarks and tests.
+# What a checkout builds beside the libraries: tools, examples and tests.
 
 add_compile_definitions(${xuv_definitions})
 
@@ -17,7 +17,7 @@ endif()
 if(NOT XUV_ORACLE)
   xuv_add_folders(tools)
   if(XUV_EXAMPLES)
-    xuv_add_folders(examples bench)
+    xuv_add_folders(examples)
   endif()
 endif()
 if(BUILD_TESTING)

@@ -30,6 +30,8 @@ need_check_for() (
   # Only the static library stays, so that a test runs with no search path.
   rm -rf "${prefix:?}/bin" "$prefix"/lib/libcheck*.so* "$prefix"/lib/libcheck*.dylib \
     "$prefix"/lib/*.dll.a
+  # Debian's check.pc asks for it by this name.
+  ln -s libcheck.a "$prefix/lib/libcheck_pic.a"
 )
 
 # configure_for TARGET [CMAKE-ARGUMENT...]: sets up build/TARGET.
