@@ -1,0 +1,12 @@
+/* xuv: libuv's API, and what libuv lacks. Everything beyond uv.h is prefixed xuv_, follows the
+ * conventions of uv_*, works on ordinary handles and costs nothing until it is used. */
+#ifndef XUV_H
+#define XUV_H
+
+#include "uv.h"
+
+#include "xuv/loop.h"
+#include "xuv/tasks.h"
+#include "xuv/time.h"
+
+#endif

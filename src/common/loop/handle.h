@@ -1,0 +1,114 @@
+/* What all handles share: flags, being active and referenced, and closing. */
+#ifndef XUV_LOOP_HANDLE_H
+#define XUV_LOOP_HANDLE_H
+
+#include "loop/dispatch.h"
+
+/* Bits from 0x100 up belong to each kind of handle. */
+enum {
+  HANDLE_CLOSING = 0x01, /* stays set once closed */
+  HANDLE_CLOSED = 0x02,
+  HANDLE_ACTIVE = 0x04,
+  HANDLE_REFERENCED = 0x08,
+  HANDLE_INTERNAL = 0x10,
+  HANDLE_HELD = 0x20,
+};
+
+struct handle {
+  void *data;
+  uv_loop_t *loop;
+  uv_handle_type type;
+  uv_close_cb close_cb;
+  struct list link; /* in loop_handles() */
+  void *users[4];
+  union {
+    uintptr_t born; /* loop_stamp(), until the handle closes */
+    uv_handle_t *next_closing;
+  };
+  unsigned flags;
+};
+OVERLAY(handle, uv_handle_t)
+SAME_FIELD(struct handle, flags, uv_handle_t, flags);
+
+/* Each of these takes a pointer to any kind of handle, or to its overlay. */
+
+/* Leaves `data` and `u` as they are. */
+void handle_init(uv_loop_t *loop, void *any, uv_handle_type type);
+
+/* Takes back handle_init(), for an init call that fails after it. */
+void handle_abandon(void *any);
+
+/* Makes a new handle the library's own: uv_walk() does not see it, and neither it nor its being
+ * open keeps the loop alive. */
+void handle_make_internal(void *any);
+
+/* A closing handle's close callback waits from handle_hold() until handle_release(), for the
+ * operations that still point to it. Holds do not nest. */
+void handle_hold(void *any);
+void handle_release(void *any);
+
+static inline struct loop *handle_loop(const void *any) {
+  return loop_of(handle_of(any)->loop);
+}
+
+static inline bool handle_has(const void *any, unsigned flags) {
+  return handle_of(any)->flags & flags;
+}
+
+static inline void handle_set(void *any, unsigned flags) {
+  handle_of(any)->flags |= flags;
+}
+
+static inline void handle_clear(void *any, unsigned flags) {
+  handle_of(any)->flags &= ~flags;
+}
+
+static inline void handle_set_to(void *any, unsigned flags, bool on) {
+  handle_clear(any, flags);
+  handle_set(any, on ? flags : 0);
+}
+
+static inline bool handle_is_active(const void *any) {
+  return handle_has(any, HANDLE_ACTIVE);
+}
+
+static inline bool handle_is_closing(const void *any) {
+  return handle_has(any, HANDLE_CLOSING);
+}
+
+/* Starting and stopping may be repeated. */
+static inline void handle_start(void *any) {
+  loop_check_thread(handle_loop(any), any, "start a handle");
+  if (!handle_is_active(any) && handle_has(any, HANDLE_REFERENCED))
+    handle_of(any)->loop->active_handles++;
+  handle_set(any, HANDLE_ACTIVE);
+}
+
+static inline void handle_stop(void *any) {
+  if (!handle_is_active(any))
+    return;
+  loop_check_thread(handle_loop(any), any, "stop a handle");
+  if (handle_has(any, HANDLE_REFERENCED))
+    handle_of(any)->loop->active_handles--;
+  handle_clear(any, HANDLE_ACTIVE);
+}
+
+/* What each kind supplies to uv_close(), which has set HANDLE_CLOSING: stop and let go of the OS,
+ * without calling the user. */
+void async_close(uv_async_t *handle);
+void fs_event_close(uv_fs_event_t *handle);
+void fs_poll_close(uv_fs_poll_t *handle);
+void hook_close(uv_handle_t *handle);
+void poll_close(uv_poll_t *handle);
+void process_close(uv_process_t *handle);
+void signal_close(uv_signal_t *handle);
+void stream_close(uv_stream_t *handle);
+void tty_close(uv_tty_t *handle); /* calls stream_close() */
+void udp_close(uv_udp_t *handle);
+
+/* And just before the close callback: settle what is outstanding. */
+void async_finish_close(uv_async_t *handle);
+void stream_finish_close(uv_stream_t *handle);
+void udp_finish_close(uv_udp_t *handle);
+
+#endif

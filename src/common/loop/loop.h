@@ -1,0 +1,126 @@
+/* A loop's state. It belongs to the loop's thread, except for the inbox. */
+#ifndef XUV_LOOP_LOOP_H
+#define XUV_LOOP_LOOP_H
+
+#include "base/heap.h"
+#include "base/list.h"
+#include "loop/mail.h"
+#include "seam/observer.h"
+#include "seam/poller.h"
+#include "xuv.h"
+
+enum hook_kind { HOOK_IDLE, HOOK_PREPARE, HOOK_CHECK, HOOK_KINDS };
+
+/* State that a higher layer attaches to a loop on first use, by storing it in `parts`. */
+enum loop_part_id {
+  PART_OBSERVER,
+  PART_POOL,
+  PART_FS,
+  PART_FS_EVENTS,
+  PART_SIGNALS,
+  PART_PROCESSES,
+  PART_COUNT
+};
+
+struct loop_part {
+  /* The loop is closing, with no handle or request left. Parts close last to first. */
+  void (*close)(struct loop *loop, struct loop_part *part);
+  /* uv_loop_fork() has reopened the poller. May be NULL. */
+  int (*fork)(struct loop *loop, struct loop_part *part);
+};
+
+struct timers {
+  struct heap heap;
+  struct list overflow; /* timers that the heap had no memory for */
+  uint64_t starts;      /* orders equal deadlines */
+  unsigned precise;     /* how many running timers need waits finer than a millisecond */
+};
+
+struct tasks {
+  struct list ticks;
+  struct list microtasks;
+  struct list immediates;
+  size_t queued;
+  xuv_drain_cb hook;
+  void *hook_data;
+  xuv_drain_rule rule;
+  bool draining;
+};
+
+struct loop {
+  uv_loop_t *public;
+  struct observer *observer; /* NULL unless something is watching */
+  bool drain_wanted;         /* a callback must be followed by tasks_drain() */
+  bool clock_is_stale;       /* user code has run since `now` was read */
+  bool closed;               /* by a callback, so the outermost uv_run() frees it */
+  bool wants_idle_time;
+  bool wants_io_uring; /* UV_LOOP_USE_IO_URING_SQPOLL */
+  bool may_spin;       /* set by the pool: waiting busily for a job can pay */
+  unsigned jobs;       /* kept by the pool: jobs that other threads will answer by mail */
+  unsigned depth;      /* calls of uv_run() in progress */
+
+  xuv_clock_mode clock;
+  uint64_t now;          /* ns */
+  uint64_t clock_offset; /* how far virtual time has put `now` ahead of the OS's clock */
+  struct timers timers;
+  struct tasks tasks;
+
+  struct list requests;
+  struct list pending;  /* struct deferred, to run before the next wait */
+  struct list trailing; /* struct deferred, to run when this iteration ends */
+  struct list hooks[HOOK_KINDS];
+  uv_handle_t *closing;  /* ready for their close callback, newest first */
+  unsigned closing_count; /* those, and the ones that are held */
+
+  struct mailbox mailbox;
+  struct mail *signalled; /* async handles about to be called, newest first */
+  uintptr_t asyncs_made;
+
+  struct {
+    uint64_t iterations;
+    uint64_t events;
+    uint64_t events_waiting;
+    uv_mutex_t idle_lock; /* any thread may ask for the idle time */
+    uint64_t idle_time;
+    uint64_t idle_since; /* 0 unless waiting */
+  } metrics;
+
+  struct {
+    unsigned skips;   /* waits to go before spinning is tried again */
+    unsigned backoff; /* what `skips` becomes after the next miss */
+  } spin;
+
+  struct loop_part *parts[PART_COUNT];
+  struct poller poller;
+  struct io io;
+};
+
+static inline struct loop *loop_of(const uv_loop_t *loop) {
+  return loop->internal_fields;
+}
+
+static inline struct list *loop_handles(const struct loop *loop) {
+  return (struct list *)&loop->public->handle_queue;
+}
+
+/* When a handle or request was made: the loop's time in ms, wrapped to a word. */
+static inline uintptr_t loop_stamp(const struct loop *loop) {
+  return (uintptr_t)(loop->now / NS_PER_MS);
+}
+
+/* For checked mode. `action` completes "the wrong thread tried to ...". */
+static inline void loop_check_thread(struct loop *loop, const void *handle, const char *action) {
+  if (UNLIKELY(loop->observer))
+    observer_check_thread(loop, handle, action);
+}
+
+static inline void loop_report_trouble(struct loop *loop, const void *handle, const char *what,
+                                       int error) {
+  if (loop->observer)
+    observer_trouble(loop, handle, what, error);
+}
+
+/* Frees a closed loop's state. */
+void loop_destroy(struct loop *loop);
+
+#endif

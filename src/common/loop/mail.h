@@ -1,0 +1,63 @@
+/* Mail: the one way that other threads and signal handlers reach a loop. It is delivered on the
+ * loop's thread, in the order sent, after an iteration's I/O callbacks. Mail alone does not keep
+ * a loop alive. */
+#ifndef XUV_LOOP_MAIL_H
+#define XUV_LOOP_MAIL_H
+
+#include "base/atomic.h"
+#include "base/base.h"
+
+struct loop;
+
+/* The sender owns the memory, and may send it again once `deliver` has begun. */
+struct mail {
+  struct mail *next;
+  void (*deliver)(struct loop *loop, struct mail *mail);
+};
+
+struct mailbox {
+  struct mail *first; /* collected and not yet delivered */
+  struct mail **end;
+  size_t count;
+  bool asleep;
+  unsigned wakes_owed;
+
+  char before[CACHE_LINE];
+  _Atomic(struct mail *) inbox; /* newest first; or a mark that the loop is asleep */
+  atomic_uint wakes_done;
+  char after[CACHE_LINE];
+};
+
+/* From any thread or signal handler. Lock-free, and with no system call if the loop is awake.
+ * All that the caller wrote before is visible to `deliver`. The loop must be open on entry, and
+ * may be closed as soon as the mail is delivered, even before this returns. */
+void mail_send(struct loop *loop, struct mail *mail);
+
+/* The same from the loop's own thread, and cheaper. */
+void mail_post(struct loop *loop, struct mail *mail);
+
+/* Withdraws the undelivered mail for which `unwanted` returns true. */
+void mail_discard(struct loop *loop, bool (*unwanted)(struct mail *mail, void *context),
+                  void *context);
+
+/* For the loop itself */
+
+void mailbox_open(struct loop *loop);
+
+/* Waits out the senders that are still waking the loop. */
+void mailbox_close(struct loop *loop);
+void mailbox_after_fork(struct loop *loop);
+
+/* From now on the first sender wakes the poller. False, and still awake, if there is mail. */
+bool mailbox_sleep(struct loop *loop);
+void mailbox_awake(struct loop *loop);
+
+/* Delivers the mail there is now, but not what that causes. Returns whether there was any. */
+bool mailbox_deliver(struct loop *loop);
+
+/* Only while awake. */
+static inline bool mailbox_has_mail(struct mailbox *mailbox) {
+  return mailbox->first || atomic_load_relaxed(&mailbox->inbox);
+}
+
+#endif

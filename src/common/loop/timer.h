@@ -1,0 +1,16 @@
+/* Timers, for the library's own use and for those who describe them. */
+#ifndef XUV_LOOP_TIMER_H
+#define XUV_LOOP_TIMER_H
+
+#include "loop/handle.h"
+
+/* A timer of the library's own, to use with uv_timer_start() and uv_timer_stop(). Once stopped it
+ * may be freed, without uv_close(). Its callback is called directly, not through DISPATCH. */
+void timer_init_internal(uv_loop_t *loop, uv_timer_t *handle);
+
+/* The callback of a timer, an idle, prepare or check handle, or an async handle. */
+any_function timer_callback(const uv_timer_t *handle);
+any_function hook_callback(const uv_handle_t *handle);
+any_function async_callback(const uv_async_t *handle);
+
+#endif

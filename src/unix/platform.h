@@ -1,0 +1,50 @@
+/* The Unix structs that common code embeds. Only src/unix/ looks inside them. */
+#ifndef XUV_UNIX_PLATFORM_H
+#define XUV_UNIX_PLATFORM_H
+
+#include "base/list.h"
+
+struct loop;
+
+#define POLLER_BATCH 256
+
+struct poller {
+  int fd;
+  int wake_fd;        /* for back ends that need one */
+  int timer_fd;       /* likewise */
+  int blocked_signal; /* to keep blocked during waits, or 0 */
+};
+
+struct poller_event {
+  int fd;
+  unsigned events;
+};
+
+/* Interest in one descriptor: see watcher.h. */
+struct watcher {
+  struct list retry;
+  void (*on_ready)(struct loop *loop, struct watcher *watcher, unsigned events);
+  unsigned wanted;
+  int refusal; /* why the watcher is in `retries` */
+  int fd;
+};
+
+struct io {
+  struct watcher_slot *slots; /* by descriptor */
+  unsigned slot_count;
+  uint32_t batch; /* counts calls of io_deliver() */
+  struct list retries;
+  uv_timer_t retry_timer;
+};
+
+/* Laid out so that `watcher.fd` is the `io_watcher.fd` that programs read. */
+struct transport {
+  union {
+    struct descriptor_queue *received; /* an IPC pipe's */
+    uintptr_t burst;                   /* how many clients a listener takes at a time */
+  };
+  intptr_t accepted; /* a listener's waiting client, or -1 */
+  struct watcher watcher;
+};
+
+#endif

@@ -1,0 +1,41 @@
+/* Errors and descriptors, as all Unix code handles them. */
+#ifndef XUV_UNIX_UNIX_H
+#define XUV_UNIX_UNIX_H
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/base.h"
+
+/* For `do result = call(); while (interrupted(result));`. */
+static inline bool interrupted(ssize_t result) {
+  return result < 0 && errno == EINTR;
+}
+
+/* The outcome of a call that returns -1 and sets errno: as 0 or an error, or as its count. */
+static inline int status_of(ssize_t result) {
+  return result < 0 ? -errno : 0;
+}
+
+static inline ssize_t count_of(ssize_t result) {
+  return result < 0 ? -errno : result;
+}
+
+/* The descriptor is gone whatever the result, and errno is kept. */
+int descriptor_close(int fd);
+
+int descriptor_set_nonblocking(int fd, bool on);
+int descriptor_set_close_on_exec(int fd, bool on);
+
+/* These create descriptors that are closed on exec, atomically where the OS can. */
+int descriptor_pipe(int fds[2]);
+int descriptor_socket_pair(int type, int protocol, int fds[2]);
+
+/* And these, ones that are non-blocking too. They return the descriptor or an error. */
+int descriptor_socket(int family, int type);
+int descriptor_accept(int listener);
+
+/* recvmsg() without blocking, where any descriptors received are closed on exec. */
+ssize_t descriptor_receive(int fd, struct msghdr *message);
+
+#endif
