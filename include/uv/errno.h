@@ -1,0 +1,147 @@
+/* Error numbers: a Unix system's own errno negated, and a fixed number where there is none. */
+#ifndef UV_ERRNO_H_
+#define UV_ERRNO_H_
+
+#include <errno.h>
+
+#ifdef _WIN32
+#  define UV__CODE(system, fixed) (-(fixed))
+#else
+#  define UV__CODE(system, fixed) (-(system))
+#endif
+
+/* The same everywhere. */
+#define UV__EAI_ADDRFAMILY (-3000)
+#define UV__EAI_AGAIN (-3001)
+#define UV__EAI_BADFLAGS (-3002)
+#define UV__EAI_BADHINTS (-3013)
+#define UV__EAI_CANCELED (-3003)
+#define UV__EAI_FAIL (-3004)
+#define UV__EAI_FAMILY (-3005)
+#define UV__EAI_MEMORY (-3006)
+#define UV__EAI_NODATA (-3007)
+#define UV__EAI_NONAME (-3008)
+#define UV__EAI_OVERFLOW (-3009)
+#define UV__EAI_PROTOCOL (-3014)
+#define UV__EAI_SERVICE (-3010)
+#define UV__EAI_SOCKTYPE (-3011)
+#define UV__ECHARSET (-4080)
+#define UV__EOF (-4095)
+#define UV__UNKNOWN (-4094)
+
+/* Known to every Unix. */
+#define UV__E2BIG UV__CODE(E2BIG, 4093)
+#define UV__EACCES UV__CODE(EACCES, 4092)
+#define UV__EADDRINUSE UV__CODE(EADDRINUSE, 4091)
+#define UV__EADDRNOTAVAIL UV__CODE(EADDRNOTAVAIL, 4090)
+#define UV__EAFNOSUPPORT UV__CODE(EAFNOSUPPORT, 4089)
+#define UV__EAGAIN UV__CODE(EAGAIN, 4088)
+#define UV__EALREADY UV__CODE(EALREADY, 4084)
+#define UV__EBADF UV__CODE(EBADF, 4083)
+#define UV__EBUSY UV__CODE(EBUSY, 4082)
+#define UV__ECANCELED UV__CODE(ECANCELED, 4081)
+#define UV__ECONNABORTED UV__CODE(ECONNABORTED, 4079)
+#define UV__ECONNREFUSED UV__CODE(ECONNREFUSED, 4078)
+#define UV__ECONNRESET UV__CODE(ECONNRESET, 4077)
+#define UV__EDESTADDRREQ UV__CODE(EDESTADDRREQ, 4076)
+#define UV__EEXIST UV__CODE(EEXIST, 4075)
+#define UV__EFAULT UV__CODE(EFAULT, 4074)
+#define UV__EFBIG UV__CODE(EFBIG, 4036)
+#define UV__EHOSTUNREACH UV__CODE(EHOSTUNREACH, 4073)
+#define UV__EILSEQ UV__CODE(EILSEQ, 4027)
+#define UV__EINTR UV__CODE(EINTR, 4072)
+#define UV__EINVAL UV__CODE(EINVAL, 4071)
+#define UV__EIO UV__CODE(EIO, 4070)
+#define UV__EISCONN UV__CODE(EISCONN, 4069)
+#define UV__EISDIR UV__CODE(EISDIR, 4068)
+#define UV__ELOOP UV__CODE(ELOOP, 4067)
+#define UV__EMFILE UV__CODE(EMFILE, 4066)
+#define UV__EMLINK UV__CODE(EMLINK, 4032)
+#define UV__EMSGSIZE UV__CODE(EMSGSIZE, 4065)
+#define UV__ENAMETOOLONG UV__CODE(ENAMETOOLONG, 4064)
+#define UV__ENETDOWN UV__CODE(ENETDOWN, 4063)
+#define UV__ENETUNREACH UV__CODE(ENETUNREACH, 4062)
+#define UV__ENFILE UV__CODE(ENFILE, 4061)
+#define UV__ENOBUFS UV__CODE(ENOBUFS, 4060)
+#define UV__ENODEV UV__CODE(ENODEV, 4059)
+#define UV__ENOENT UV__CODE(ENOENT, 4058)
+#define UV__ENOEXEC UV__CODE(ENOEXEC, 4022)
+#define UV__ENOMEM UV__CODE(ENOMEM, 4057)
+#define UV__ENOPROTOOPT UV__CODE(ENOPROTOOPT, 4035)
+#define UV__ENOSPC UV__CODE(ENOSPC, 4055)
+#define UV__ENOSYS UV__CODE(ENOSYS, 4054)
+#define UV__ENOTCONN UV__CODE(ENOTCONN, 4053)
+#define UV__ENOTDIR UV__CODE(ENOTDIR, 4052)
+#define UV__ENOTEMPTY UV__CODE(ENOTEMPTY, 4051)
+#define UV__ENOTSOCK UV__CODE(ENOTSOCK, 4050)
+#define UV__ENOTSUP UV__CODE(ENOTSUP, 4049)
+#define UV__ENOTTY UV__CODE(ENOTTY, 4029)
+#define UV__ENXIO UV__CODE(ENXIO, 4033)
+#define UV__EOVERFLOW UV__CODE(EOVERFLOW, 4026)
+#define UV__EPERM UV__CODE(EPERM, 4048)
+#define UV__EPIPE UV__CODE(EPIPE, 4047)
+#define UV__EPROTO UV__CODE(EPROTO, 4046)
+#define UV__EPROTONOSUPPORT UV__CODE(EPROTONOSUPPORT, 4045)
+#define UV__EPROTOTYPE UV__CODE(EPROTOTYPE, 4044)
+#define UV__ERANGE UV__CODE(ERANGE, 4034)
+#define UV__EROFS UV__CODE(EROFS, 4043)
+#define UV__ESPIPE UV__CODE(ESPIPE, 4041)
+#define UV__ESRCH UV__CODE(ESRCH, 4040)
+#define UV__ETIMEDOUT UV__CODE(ETIMEDOUT, 4039)
+#define UV__ETXTBSY UV__CODE(ETXTBSY, 4038)
+#define UV__EXDEV UV__CODE(EXDEV, 4037)
+
+/* Known to some. */
+#ifdef EFTYPE
+#  define UV__EFTYPE UV__CODE(EFTYPE, 4028)
+#else
+#  define UV__EFTYPE (-4028)
+#endif
+
+#ifdef EHOSTDOWN
+#  define UV__EHOSTDOWN UV__CODE(EHOSTDOWN, 4031)
+#elif defined(__APPLE__) || defined(__FreeBSD__) || defined(__NetBSD__) || defined(__OpenBSD__)
+#  define UV__EHOSTDOWN (-64) /* Strict POSIX mode hides the name. */
+#else
+#  define UV__EHOSTDOWN (-4031)
+#endif
+
+#ifdef ENODATA
+#  define UV__ENODATA UV__CODE(ENODATA, 4024)
+#elif defined(__FreeBSD__) /* The value that its C++ library uses. */
+#  define UV__ENODATA (-9919)
+#else
+#  define UV__ENODATA (-4024)
+#endif
+
+#ifdef ENONET
+#  define UV__ENONET UV__CODE(ENONET, 4056)
+#else
+#  define UV__ENONET (-4056)
+#endif
+
+#ifdef EREMOTEIO
+#  define UV__EREMOTEIO UV__CODE(EREMOTEIO, 4030)
+#else
+#  define UV__EREMOTEIO (-4030)
+#endif
+
+#ifdef ESHUTDOWN
+#  define UV__ESHUTDOWN UV__CODE(ESHUTDOWN, 4042)
+#else
+#  define UV__ESHUTDOWN (-4042)
+#endif
+
+#ifdef ESOCKTNOSUPPORT
+#  define UV__ESOCKTNOSUPPORT UV__CODE(ESOCKTNOSUPPORT, 4025)
+#else
+#  define UV__ESOCKTNOSUPPORT (-4025)
+#endif
+
+#ifdef EUNATCH
+#  define UV__EUNATCH UV__CODE(EUNATCH, 4023)
+#else
+#  define UV__EUNATCH (-4023)
+#endif
+
+#endif
