@@ -46,7 +46,7 @@ UV_EXTERN int xuv_task_cancel(xuv_task_t *task);
 /** When a loop drains, besides on entry to uv_run(). */
 typedef enum {
   XUV_DRAIN_AFTER_CALLBACK, /**< The default, as in Node.js 11 and later. */
-  XUV_DRAIN_AFTER_PHASE     /**< After each phase that ran a callback, as in Node.js 10. */
+  XUV_DRAIN_AFTER_PHASE     /**< After each phase of an iteration, as in Node.js 10. */
 } xuv_drain_rule;
 
 /** Selects the loop's rule, from the next callback on.

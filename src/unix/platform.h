@@ -6,7 +6,7 @@
 
 struct loop;
 
-#define POLLER_BATCH 256
+#define POLLER_BATCH 1024
 
 struct poller {
   int fd;

@@ -75,6 +75,7 @@ struct loop {
   struct mailbox mailbox;
   struct mail *signalled; /* async handles about to be called, newest first */
   uintptr_t asyncs_made;
+  atomic_uint posts; /* from xuv_post(), and not yet called */
 
   struct {
     uint64_t iterations;
@@ -119,8 +120,5 @@ static inline void loop_report_trouble(struct loop *loop, const void *handle, co
   if (loop->observer)
     observer_trouble(loop, handle, what, error);
 }
-
-/* Frees a closed loop's state. */
-void loop_destroy(struct loop *loop);
 
 #endif

@@ -52,8 +52,11 @@ void mailbox_after_fork(struct loop *loop);
 bool mailbox_sleep(struct loop *loop);
 void mailbox_awake(struct loop *loop);
 
-/* Delivers the mail there is now, but not what that causes. Returns whether there was any. */
-bool mailbox_deliver(struct loop *loop);
+/* uv_run() returns: from now on any mail makes the backend descriptor readable. */
+void mailbox_leave(struct loop *loop);
+
+/* Delivers the mail there is now, but not what that causes. */
+void mailbox_deliver(struct loop *loop);
 
 /* Only while awake. */
 static inline bool mailbox_has_mail(struct mailbox *mailbox) {

@@ -1,0 +1,145 @@
+/* Async handles. The send that finds a handle idle mails it to the loop, so nothing is scanned. */
+#include "loop/phases.h"
+#include "loop/timer.h"
+#include "seam/os.h"
+
+/* Closed with its mail on the way: the close callback has to wait for that. */
+enum { ASYNC_MAIL_OWED = 0x100 };
+
+#define SIGNALLED ((uintptr_t)1)
+
+struct async {
+  uv_handle_t handle;
+  uv_async_cb callback;
+  struct mail mail;
+  atomic_uintptr_t state; /* the order of creation, shifted left, and SIGNALLED */
+};
+OVERLAY(async, uv_async_t)
+
+static struct async *async_at(struct mail *mail) {
+  return CONTAINER_OF(mail, struct async, mail);
+}
+
+static void add_to_batch(struct loop *loop, struct mail *mail) {
+  mail->next = loop->signalled;
+  loop->signalled = mail;
+}
+
+int uv_async_init(uv_loop_t *loop, uv_async_t *handle, uv_async_cb async_cb) {
+  struct async *async = async_of(handle);
+  handle_init(loop, async, UV_ASYNC);
+  async->callback = async_cb;
+  async->mail.deliver = add_to_batch;
+  atomic_init(&async->state, loop_of(loop)->asyncs_made++ << 1);
+  handle_start(async);
+  return 0;
+}
+
+/* It writes even when the handle is signalled already. Merely reading would let the loop clear
+ * the flag and run the callback without seeing what this thread stored before. */
+int uv_async_send(uv_async_t *handle) {
+  struct async *async = async_of(handle);
+  if (!(atomic_fetch_or(&async->state, SIGNALLED) & SIGNALLED))
+    mail_send(handle_loop(async), &async->mail);
+  return 0;
+}
+
+static struct mail *merge(struct mail *a, struct mail *b) {
+  struct mail *first = NULL;
+  struct mail **end = &first;
+  while (a && b) {
+    bool a_is_older =
+        atomic_load_relaxed(&async_at(a)->state) < atomic_load_relaxed(&async_at(b)->state);
+    struct mail **older = a_is_older ? &a : &b;
+    *end = *older;
+    end = &(*older)->next;
+    *older = *end;
+  }
+  *end = a ? a : b;
+  return first;
+}
+
+/* A bottom-up merge sort: runs[n] is empty or holds 2^n handles. */
+static struct mail *sort_by_creation(struct mail *rest) {
+  struct mail *runs[sizeof(size_t) * 8];
+  size_t used = 0;
+  while (rest) {
+    struct mail *run = rest;
+    rest = rest->next;
+    run->next = NULL;
+    size_t n = 0;
+    for (; n < used && runs[n]; n++) {
+      run = merge(runs[n], run);
+      runs[n] = NULL;
+    }
+    runs[n] = run;
+    used = LARGER(used, n + 1);
+  }
+  for (size_t n = 0; n < used; n++)
+    rest = merge(runs[n], rest);
+  return rest;
+}
+
+void asyncs_run(struct loop *loop) {
+  if (loop->signalled && loop->signalled->next)
+    loop->signalled = sort_by_creation(loop->signalled);
+  while (loop->signalled) {
+    struct async *async = async_at(loop->signalled);
+    loop->signalled = async->mail.next;
+    if (handle_is_closing(async)) {
+      handle_clear(async, ASYNC_MAIL_OWED);
+      continue;
+    }
+    atomic_fetch_and(&async->state, ~SIGNALLED);
+    if (async->callback)
+      DISPATCH(loop, "async", async->callback, (uv_async_t *)async);
+  }
+}
+
+/* A closed handle stays signalled, so later sends do nothing. */
+void async_close(uv_async_t *handle) {
+  bool signalled = atomic_fetch_or(&async_of(handle)->state, SIGNALLED) & SIGNALLED;
+  handle_set_to(handle, ASYNC_MAIL_OWED, signalled);
+  handle_stop(handle);
+}
+
+static bool is_of_closing_async(struct mail *mail, void *unused) {
+  (void)unused;
+  if (mail->deliver != add_to_batch || !handle_is_closing(async_at(mail)))
+    return false;
+  handle_clear(async_at(mail), ASYNC_MAIL_OWED);
+  return true;
+}
+
+/* One pass withdraws the mail of all closing handles. More are needed only while a sender is
+ * between its two steps. */
+void async_finish_close(uv_async_t *handle) {
+  while (handle_has(handle, ASYNC_MAIL_OWED)) {
+    mail_discard(handle_loop(handle), is_of_closing_async, NULL);
+    if (handle_has(handle, ASYNC_MAIL_OWED))
+      os_yield();
+  }
+}
+
+static bool is_of_async(struct mail *mail, void *unused) {
+  (void)unused;
+  return mail->deliver == add_to_batch;
+}
+
+/* Sends made before the fork are the parent's to answer. */
+void asyncs_after_fork(struct loop *loop) {
+  mail_discard(loop, is_of_async, NULL);
+  loop->signalled = NULL;
+  LIST_EACH(node, loop_handles(loop)) {
+    struct handle *handle = CONTAINER_OF(node, struct handle, link);
+    if (handle->type != UV_ASYNC)
+      continue;
+    handle_clear(handle, ASYNC_MAIL_OWED);
+    if (!handle_is_closing(handle))
+      atomic_fetch_and(&((struct async *)handle)->state, ~SIGNALLED);
+  }
+}
+
+any_function async_callback(const uv_async_t *handle) {
+  return (any_function)async_of(handle)->callback;
+}

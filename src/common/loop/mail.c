@@ -1,0 +1,125 @@
+/* The mailbox. Senders push onto a lock-free stack. A sleeping loop leaves a mark in the empty
+ * stack, so the one compare-and-swap that delivers mail also says who must wake the loop. */
+#include "loop/loop.h"
+#include "seam/os.h"
+
+static struct mail sleep_mark;
+
+void mail_send(struct loop *loop, struct mail *mail) {
+  struct mailbox *mailbox = &loop->mailbox;
+  struct mail *top = atomic_load_relaxed(&mailbox->inbox);
+  do
+    mail->next = top == &sleep_mark ? NULL : top;
+  while (!atomic_compare_exchange_weak(&mailbox->inbox, &top, mail));
+
+  /* Only this sender may still touch the loop: mailbox_close() waits for it. */
+  if (top == &sleep_mark) {
+    poller_wake(&loop->poller);
+    atomic_fetch_add(&mailbox->wakes_done, 1);
+  }
+}
+
+/* Moves the inbox to the end of the loop's own queue, oldest first. */
+static void collect(struct mailbox *mailbox) {
+  if (!atomic_load_relaxed(&mailbox->inbox))
+    return;
+  struct mail *newest = atomic_exchange(&mailbox->inbox, NULL);
+  struct mail *oldest = NULL;
+  for (struct mail *mail = newest, *next; mail; mail = next) {
+    next = mail->next;
+    mail->next = oldest;
+    oldest = mail;
+    mailbox->count++;
+  }
+  *mailbox->end = oldest;
+  mailbox->end = &newest->next;
+}
+
+void mail_post(struct loop *loop, struct mail *mail) {
+  struct mailbox *mailbox = &loop->mailbox;
+  if (mailbox->asleep) {
+    mail_send(loop, mail);
+    return;
+  }
+  collect(mailbox);
+  mail->next = NULL;
+  *mailbox->end = mail;
+  mailbox->end = &mail->next;
+  mailbox->count++;
+}
+
+void mail_discard(struct loop *loop, bool (*unwanted)(struct mail *mail, void *context),
+                  void *context) {
+  struct mailbox *mailbox = &loop->mailbox;
+  bool was_asleep = mailbox->asleep;
+  mailbox_awake(loop);
+  collect(mailbox);
+  struct mail *rest = mailbox->first;
+  mailbox->end = &mailbox->first;
+  for (struct mail *mail = rest; mail; mail = rest) {
+    rest = mail->next;
+    if (unwanted(mail, context)) {
+      mailbox->count--;
+    } else {
+      *mailbox->end = mail;
+      mailbox->end = &mail->next;
+    }
+  }
+  *mailbox->end = NULL;
+  if (was_asleep)
+    mailbox_leave(loop);
+}
+
+void mailbox_deliver(struct loop *loop) {
+  struct mailbox *mailbox = &loop->mailbox;
+  collect(mailbox);
+  for (size_t left = mailbox->count; left > 0 && mailbox->first; left--) {
+    struct mail *mail = mailbox->first;
+    mailbox->first = mail->next;
+    if (!mailbox->first)
+      mailbox->end = &mailbox->first;
+    mailbox->count--;
+    loop->metrics.events++;
+    mail->deliver(loop, mail);
+  }
+}
+
+bool mailbox_sleep(struct loop *loop) {
+  struct mailbox *mailbox = &loop->mailbox;
+  struct mail *empty = NULL;
+  mailbox->asleep =
+      !mailbox->first && atomic_compare_exchange_strong(&mailbox->inbox, &empty, &sleep_mark);
+  return mailbox->asleep;
+}
+
+void mailbox_awake(struct loop *loop) {
+  struct mailbox *mailbox = &loop->mailbox;
+  struct mail *mark = &sleep_mark;
+  if (mailbox->asleep && !atomic_compare_exchange_strong(&mailbox->inbox, &mark, NULL))
+    mailbox->wakes_owed++;
+  mailbox->asleep = false;
+}
+
+void mailbox_leave(struct loop *loop) {
+  if (!mailbox_sleep(loop))
+    poller_wake(&loop->poller);
+}
+
+void mailbox_open(struct loop *loop) {
+  loop->mailbox.end = &loop->mailbox.first;
+  mailbox_sleep(loop);
+}
+
+void mailbox_close(struct loop *loop) {
+  mailbox_awake(loop);
+  while (atomic_load(&loop->mailbox.wakes_done) != loop->mailbox.wakes_owed)
+    os_yield();
+}
+
+/* Senders on other threads did not survive the fork, and past wake-ups went to the old poller. */
+void mailbox_after_fork(struct loop *loop) {
+  mailbox_awake(loop);
+  loop->mailbox.wakes_owed = atomic_load(&loop->mailbox.wakes_done);
+  if (loop->depth == 0)
+    mailbox_leave(loop);
+}

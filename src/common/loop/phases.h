@@ -1,0 +1,43 @@
+/* The steps of an iteration, and what else the files of loop/ ask of each other. */
+#ifndef XUV_LOOP_PHASES_H
+#define XUV_LOOP_PHASES_H
+
+#include "loop/loop.h"
+
+#define NEVER UINT64_MAX
+
+void clock_update(struct loop *loop);
+
+/* The same, unless no user code has run since. */
+static inline void clock_refresh(struct loop *loop) {
+  if (loop->clock_is_stale)
+    clock_update(loop);
+}
+
+/* The nearest deadline by the loop's clock, or NEVER. */
+uint64_t timers_next(struct loop *loop);
+void timers_run(struct loop *loop);
+
+void hooks_run(struct loop *loop, enum hook_kind kind);
+void immediates_run(struct loop *loop);
+void closing_run(struct loop *loop);
+
+/* Runs the I/O callbacks and delivers the mail; first waits for some, or a timer, if it may. */
+void poll_for_io(struct loop *loop, bool may_block);
+
+/* Calls the async handles whose mail has just been delivered. */
+void asyncs_run(struct loop *loop);
+void asyncs_after_fork(struct loop *loop);
+
+/* Drains, if the loop's rule says to or a tick or microtask was left over. */
+void tasks_end_phase(struct loop *loop);
+
+/* Frees a closed loop's state. */
+void loop_destroy(struct loop *loop);
+
+static inline void phase_note(struct loop *loop, enum phase phase) {
+  if (UNLIKELY(loop->observer))
+    observer_phase(loop, phase);
+}
+
+#endif

@@ -1,0 +1,51 @@
+/* Making descriptors on macOS, which can only mark them close-on-exec afterwards. */
+#include "unix.h"
+
+static int adopt(int fd) {
+  if (fd < 0)
+    return -errno;
+  int error = descriptor_set_close_on_exec(fd, true);
+  if (!error)
+    error = descriptor_set_nonblocking(fd, true);
+  if (error)
+    descriptor_close(fd);
+  return error ? error : fd;
+}
+
+static int adopt_pair(int result, const int fds[2]) {
+  if (result < 0)
+    return -errno;
+  (void)descriptor_set_close_on_exec(fds[0], true); /* cannot fail on an open descriptor */
+  (void)descriptor_set_close_on_exec(fds[1], true);
+  return 0;
+}
+
+int descriptor_pipe(int fds[2]) {
+  return adopt_pair(pipe(fds), fds);
+}
+
+int descriptor_socket_pair(int type, int protocol, int fds[2]) {
+  return adopt_pair(socketpair(AF_UNIX, type, protocol, fds), fds);
+}
+
+int descriptor_socket(int family, int type) {
+  return adopt(socket(family, type, 0));
+}
+
+int descriptor_accept(int listener) {
+  return adopt(accept(listener, NULL, NULL));
+}
+
+ssize_t descriptor_receive(int fd, struct msghdr *message) {
+  ssize_t size = recvmsg(fd, message, MSG_DONTWAIT);
+  if (size < 0)
+    return -errno;
+  for (struct cmsghdr *part = CMSG_FIRSTHDR(message); part; part = CMSG_NXTHDR(message, part)) {
+    if (part->cmsg_level != SOL_SOCKET || part->cmsg_type != SCM_RIGHTS)
+      continue;
+    const int *fds = (const int *)(void *)CMSG_DATA(part);
+    for (size_t i = 0; i < (part->cmsg_len - CMSG_LEN(0)) / sizeof *fds; i++)
+      (void)descriptor_set_close_on_exec(fds[i], true);
+  }
+  return size;
+}
