@@ -137,8 +137,9 @@ UV_EXTERN char **uv_setup_args(int argc, char **argv);
  *  needed. */
 UV_EXTERN int uv_get_process_title(char *buffer, size_t size);
 
-/** Sets the title that ps shows, cut to the room there is.
- *  @return 0, or an error such as UV_ENOBUFS if uv_setup_args() was needed. */
+/** Sets the title that ps shows, or on Windows the console's. It may outgrow the command line, as
+ *  far as the memory of the environment lasts, and up to 4,095 bytes.
+ *  @return 0, or UV_ENOBUFS, with no change, if it does not fit or uv_setup_args() was needed. */
 UV_EXTERN int uv_set_process_title(const char *title);
 
 /** Gives the bytes of this process that are in memory.

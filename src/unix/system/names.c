@@ -1,0 +1,94 @@
+/* Folders, variables and the machine's names. */
+#include "system/system_unix.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+/* Finds the size of the buffer that the working directory needs. */
+static int measure_cwd(size_t *size) {
+  for (size_t capacity = 1024;; capacity *= 2) {
+    char *path = memory_allocate(capacity);
+    if (path == NULL)
+      return UV_ENOMEM;
+    int error = getcwd(path, capacity) != NULL ? 0 : -errno;
+    if (!error)
+      *size = strlen(path) + 1;
+    memory_free(path);
+    if (error != UV_ERANGE)
+      return error;
+  }
+}
+
+int os_cwd(char *buffer, size_t *size) {
+  if (getcwd(buffer, *size) != NULL) {
+    *size = strlen(buffer);
+    return 0;
+  }
+  int error = errno == ERANGE ? measure_cwd(size) : -errno;
+  return error ? error : UV_ENOBUFS;
+}
+
+int uv_chdir(const char *dir) {
+  if (dir == NULL)
+    return UV_EFAULT;
+  return chdir(dir) == 0 ? 0 : -errno;
+}
+
+int os_temporary_folder(char *buffer, size_t *size) {
+  static const char *const variables[] = {"TMPDIR", "TMP", "TEMP", "TEMPDIR", NULL};
+  const char *folder = NULL;
+  for (const char *const *name = variables; *name != NULL && folder == NULL; name++)
+    folder = getenv(*name);
+  if (folder == NULL)
+    folder = "/tmp";
+
+  size_t length = strlen(folder);
+  if (length > 1 && folder[length - 1] == '/')
+    length--;
+  return text_copy_out(folder, length, buffer, size);
+}
+
+int os_home_variable(char *buffer, size_t *size) {
+  return os_variable_get("HOME", buffer, size);
+}
+
+int os_variable_get(const char *name, char *buffer, size_t *size) {
+  const char *value = getenv(name);
+  return value != NULL ? text_copy_out(value, strlen(value), buffer, size) : UV_ENOENT;
+}
+
+int os_variable_set(const char *name, const char *value) {
+  return (value != NULL ? setenv(name, value, 1) : unsetenv(name)) == 0 ? 0 : -errno;
+}
+
+int os_list_variables(struct inventory *variables) {
+  int error = 0;
+  for (char **entry = environment_entries(); entry != NULL && *entry != NULL && !error; entry++)
+    error = inventory_add_variable(variables, *entry);
+  return error;
+}
+
+int os_host_name(char *buffer, size_t *size) {
+  /* POSIX allows 255 bytes, and no terminator on a name that was cut. */
+  char name[258] = "";
+  if (gethostname(name, sizeof name - 1) != 0)
+    return -errno;
+  return text_copy_out(name, strlen(name), buffer, size);
+}
+
+int os_identity(uv_utsname_t *identity) {
+  struct utsname names;
+  if (uname(&names) < 0)
+    return -errno;
+
+  const char *from[] = {names.sysname, names.release, names.version, names.machine};
+  char *to[] = {identity->sysname, identity->release, identity->version, identity->machine};
+  for (size_t i = 0; i < COUNT_OF(from); i++) {
+    size_t size = sizeof identity->sysname;
+    if (text_copy_out(from[i], strlen(from[i]), to[i], &size) != 0)
+      return UV_E2BIG;
+  }
+  return 0;
+}

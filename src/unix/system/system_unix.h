@@ -1,0 +1,27 @@
+/* What the Unix systems share, and where they differ, in giving system information. */
+#ifndef XUV_SYSTEM_UNIX_H
+#define XUV_SYSTEM_UNIX_H
+
+#include "system/system.h"
+
+#include <sys/resource.h>
+
+/* The lowest of the process's own limits on its memory, or 0 if it has none. */
+uint64_t rlimit_memory(void);
+
+/* Puts `title` in the memory of the program's arguments, for the systems that show that memory.
+ * UV_ENOBUFS if it does not fit, or before uv_setup_args. */
+int title_area_write(const char *title);
+
+/* Each system supplies the rest. */
+
+/* The process's `environ`, which may be NULL. */
+char **environment_entries(void);
+
+/* Whether `address`, from getifaddrs, is a link-layer one. If so, copies up to 6 bytes of it. */
+bool link_address_read(const struct sockaddr *address, char physical[6]);
+
+/* As getrusage, with ru_maxrss in KiB. Returns 0 or UV_E*. */
+int usage_read(enum usage_scope scope, struct rusage *usage);
+
+#endif

@@ -1,0 +1,50 @@
+/* Telling the time, and letting it pass. */
+#include "win.h"
+
+#include "base/base.h"
+#include "seam/os.h"
+
+/* From 1601, where the system counts from, to 1970, in units of 100 ns. */
+#define UNIX_EPOCH INT64_C(116444736000000000)
+
+uint64_t uv_hrtime(void) {
+  /* Neither can fail, and both only read memory that the kernel shares. */
+  LARGE_INTEGER frequency, counter;
+  QueryPerformanceFrequency(&frequency);
+  QueryPerformanceCounter(&counter);
+  uint64_t rate = (uint64_t)frequency.QuadPart;
+  uint64_t ticks = (uint64_t)counter.QuadPart;
+  return ticks / rate * NS_PER_SECOND + ticks % rate * NS_PER_SECOND / rate;
+}
+
+static uint64_t wall_clock(void) {
+  FILETIME now;
+  GetSystemTimePreciseAsFileTime(&now);
+  return (((uint64_t)now.dwHighDateTime << 32 | now.dwLowDateTime) - UNIX_EPOCH) * 100;
+}
+
+int uv_clock_gettime(uv_clock_id clock_id, uv_timespec64_t *ts) {
+  if (ts == NULL)
+    return UV_EFAULT;
+  if (clock_id != UV_CLOCK_MONOTONIC && clock_id != UV_CLOCK_REALTIME)
+    return UV_EINVAL;
+
+  uint64_t now = clock_id == UV_CLOCK_REALTIME ? wall_clock() : uv_hrtime();
+  ts->tv_sec = (int64_t)(now / NS_PER_SECOND);
+  ts->tv_nsec = (int32_t)(now % NS_PER_SECOND);
+  return 0;
+}
+
+void uv_sleep(unsigned int msec) {
+  /* Sleep may end up to a tick early, and takes the largest count for ever. */
+  uint64_t now = uv_hrtime();
+  uint64_t end = now + msec * NS_PER_MS;
+  do {
+    Sleep((DWORD)SMALLER((end - now + NS_PER_MS - 1) / NS_PER_MS, INFINITE - 1));
+    now = uv_hrtime();
+  } while (now < end);
+}
+
+void os_yield(void) {
+  SwitchToThread();
+}

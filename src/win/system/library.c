@@ -1,0 +1,70 @@
+/* Shared libraries. */
+#include "win.h"
+
+#include "base/memory.h"
+
+#include <stdio.h>
+
+/* Stands in for a message that could not be made, so that a failure never reads as none. */
+static char no_memory[] = "not enough memory to describe the error";
+
+/* Allocates the system's words for `error`, in which %1 stands for `subject`. */
+static char *describe(DWORD error, const WCHAR *subject) {
+  /* No message of the loader has more inserts than this. */
+  const DWORD_PTR inserts[] = {(DWORD_PTR)subject, (DWORD_PTR)L"", (DWORD_PTR)L"", (DWORD_PTR)L""};
+  const DWORD flags =
+      FORMAT_MESSAGE_ALLOCATE_BUFFER | FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_ARGUMENT_ARRAY;
+  WCHAR *wide;
+  if (FormatMessageW(flags, NULL, error, 0, (WCHAR *)&wide, 0, (va_list *)inserts) == 0) {
+    char number[32];
+    snprintf(number, sizeof number, "error %lu", error);
+    return memory_copy_string(number);
+  }
+  char *text;
+  wide_to_text(wide, -1, &text);
+  LocalFree(wide);
+  return text;
+}
+
+/* Replaces the library's message. */
+static int record(uv_lib_t *lib, DWORD error, const WCHAR *subject) {
+  if (lib->errmsg != no_memory)
+    memory_free(lib->errmsg);
+  lib->errmsg = NULL;
+  if (error == ERROR_SUCCESS)
+    return 0;
+  char *message = describe(error, subject);
+  lib->errmsg = message != NULL ? message : no_memory;
+  return -1;
+}
+
+int uv_dlopen(const char *filename, uv_lib_t *lib) {
+  *lib = (uv_lib_t){0};
+  WCHAR *path;
+  int error = filename != NULL ? wide_from_text(filename, &path) : UV_EINVAL;
+  if (error)
+    return record(lib, error == UV_ENOMEM ? ERROR_NOT_ENOUGH_MEMORY : ERROR_INVALID_NAME, L"");
+
+  /* The libraries that it needs are looked for beside it. */
+  lib->handle = LoadLibraryExW(path, NULL, LOAD_WITH_ALTERED_SEARCH_PATH);
+  int result = record(lib, lib->handle != NULL ? ERROR_SUCCESS : GetLastError(), path);
+  memory_free(path);
+  return result;
+}
+
+void uv_dlclose(uv_lib_t *lib) {
+  record(lib, ERROR_SUCCESS, NULL);
+  if (lib->handle != NULL)
+    FreeLibrary(lib->handle);
+  lib->handle = NULL;
+}
+
+int uv_dlsym(uv_lib_t *lib, const char *name, void **ptr) {
+  FARPROC symbol = GetProcAddress(lib->handle, name);
+  memcpy((void *)ptr, &symbol, sizeof *ptr);
+  return record(lib, symbol != NULL ? ERROR_SUCCESS : GetLastError(), L"");
+}
+
+const char *uv_dlerror(const uv_lib_t *lib) {
+  return lib->errmsg != NULL ? lib->errmsg : "no error";
+}

@@ -1,0 +1,77 @@
+/* What Linux shows of a process: its title, and the processors it may use. */
+#include "test.h"
+
+#include <sched.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+TEST(parallelism_follows_the_affinity_mask) {
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET((size_t)sched_getcpu(), &one);
+  EXPECT_OK(sched_setaffinity(0, sizeof one, &one));
+  EXPECT_EQ(uv_available_parallelism(), 1);
+}
+
+/* The start of a file, up to a NUL. */
+static const char *shown_in(const char *path) {
+  static char text[8192];
+  FILE *file = fopen(path, "r");
+  EXPECT(file != NULL);
+  text[fread(text, 1, sizeof text - 1, file)] = '\0';
+  EXPECT_OK(fclose(file));
+  return text;
+}
+
+/* Runs a CHILD whose environment is 600 bytes or so. */
+static void run_child(const char *name) {
+  SKIP_IF(under_qemu(), "the emulator has the command line");
+  static char padding[600] = "PADDING=";
+  memset(padding + 8, 'p', sizeof padding - 9);
+  char *environment[] = {"FIRST=one", padding, NULL};
+  char **command = child_command(name, NULL);
+  pid_t child = fork();
+  if (child == 0)
+    _exit(execve(command[0], command, environment));
+  int status;
+  EXPECT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0);
+}
+
+/* A CHILD's arguments follow the program, "--child" and its name. */
+static void hand_over_arguments(int argc, char **argv) {
+  static char **volatile kept;
+  kept = uv_setup_args(argc + 3, argv - 3);
+  EXPECT_STR(kept[1], "--child");
+}
+
+CHILD(short_title) {
+  hand_over_arguments(argc, argv);
+  EXPECT_OK(uv_set_process_title("worker number 12345"));
+  EXPECT_STR(shown_in("/proc/self/cmdline"), "worker number 12345");
+  EXPECT_STR(shown_in("/proc/self/comm"), "worker number 1\n");
+  EXPECT_STR(shown_in("/proc/self/environ"), "FIRST=one");
+  return 0;
+}
+
+TEST_BARE(the_title_replaces_the_command_line_and_the_name) {
+  run_child("short_title");
+}
+
+CHILD(long_title) {
+  hand_over_arguments(argc, argv);
+  char title[500] = "";
+  memset(title, 't', sizeof title - 1);
+  EXPECT_OK(uv_set_process_title(title));
+  EXPECT_STR(shown_in("/proc/self/cmdline"), title);
+  EXPECT_STR(getenv("FIRST"), "one");
+  EXPECT_EQ(strspn(getenv("PADDING"), "p"), 591);
+  EXPECT_OK(uv_set_process_title("short"));
+  EXPECT_STR(shown_in("/proc/self/cmdline"), "short");
+  return 0;
+}
+
+TEST_BARE(a_title_may_outgrow_the_command_line) {
+  DIFFERS("title-whole");
+  run_child("long_title");
+}

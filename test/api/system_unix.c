@@ -1,0 +1,114 @@
+/* System information, compared with what the C library says. */
+#include "test.h"
+
+#include <grp.h>
+#include <pwd.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+static const uv_uid_t no_such_id = 1234567;
+
+TEST(ids_names_and_descriptors_are_the_systems) {
+  EXPECT_EQ(uv_os_getpid(), getpid());
+  EXPECT_EQ(uv_os_getppid(), getppid());
+  EXPECT_EQ(uv_get_osfhandle(7), 7);
+  EXPECT_EQ(uv_open_osfhandle(7), 7);
+
+  struct utsname expected;
+  uv_utsname_t names;
+  EXPECT_GE(uname(&expected), 0);
+  EXPECT_OK(uv_os_uname(&names));
+  EXPECT_STR(names.sysname, expected.sysname);
+  EXPECT_STR(names.release, expected.release);
+  EXPECT_STR(names.version, expected.version);
+  EXPECT_STR(names.machine, expected.machine);
+}
+
+TEST(a_user_is_found_by_id) {
+  const struct passwd *expected = getpwuid(0);
+  EXPECT(expected != NULL);
+  uv_passwd_t user;
+  EXPECT_OK(uv_os_get_passwd2(&user, 0));
+  EXPECT_STR(user.username, expected->pw_name);
+  EXPECT_STR(user.shell, expected->pw_shell);
+  EXPECT_STR(user.homedir, expected->pw_dir);
+  EXPECT_EQ(user.uid, 0);
+  EXPECT_EQ(user.gid, expected->pw_gid);
+  uv_os_free_passwd(&user);
+  EXPECT_ERROR(uv_os_get_passwd2(&user, no_such_id), UV_ENOENT);
+  EXPECT_ERROR(uv_os_get_passwd2(NULL, 0), UV_EINVAL);
+}
+
+static void expect_group(const struct group *expected) {
+  uv_group_t group;
+  EXPECT_OK(uv_os_get_group(&group, expected->gr_gid));
+  EXPECT_STR(group.groupname, expected->gr_name);
+  EXPECT_EQ(group.gid, expected->gr_gid);
+  size_t count = 0;
+  for (; expected->gr_mem[count] != NULL; count++)
+    EXPECT_STR(group.members[count], expected->gr_mem[count]);
+  EXPECT(group.members[count] == NULL);
+  uv_os_free_group(&group);
+  EXPECT(group.groupname == NULL && group.members == NULL);
+}
+
+TEST(a_group_is_found_with_its_members) {
+  for (gid_t id = 0; id < 200; id++) {
+    const struct group *expected = getgrgid(id);
+    if (expected != NULL)
+      expect_group(expected);
+  }
+  uv_group_t group;
+  EXPECT_ERROR(uv_os_get_group(&group, no_such_id), UV_ENOENT);
+  EXPECT_ERROR(uv_os_get_group(NULL, 0), UV_EINVAL);
+  uv_os_free_group(NULL);
+}
+
+TEST(a_deep_working_directory_is_measured) {
+  char name[201] = "", path[4096];
+  memset(name, 'd', sizeof name - 1);
+  for (int depth = 0; depth < 4; depth++) {
+    EXPECT_OK(mkdir(name, 0700));
+    EXPECT_OK(uv_chdir(name));
+  }
+  size_t size = 1;
+  EXPECT_ERROR(uv_cwd(path, &size), UV_ENOBUFS);
+  EXPECT_EQ(size, strlen(test_folder()) + 4 * sizeof name + 1);
+  EXPECT_OK(uv_cwd(path, &size));
+}
+
+TEST(a_removed_working_directory_has_no_path) {
+  EXPECT_OK(mkdir("gone", 0700));
+  EXPECT_OK(uv_chdir("gone"));
+  EXPECT_OK(rmdir("../gone"));
+  char path[4096];
+  size_t size = sizeof path;
+  EXPECT_ERROR(uv_cwd(path, &size), UV_ENOENT);
+}
+
+TEST(a_resource_limit_constrains_memory) {
+  SKIP_IF(under_sanitizer() || under_qemu(), "the address space is not the program's to limit");
+  const rlim_t bytes = 256 << 20;
+  struct rlimit limit = {bytes, bytes};
+  EXPECT_OK(setrlimit(RLIMIT_DATA, &limit));
+  EXPECT_EQ(uv_get_constrained_memory(), bytes);
+}
+
+static void ignore(int signum) {
+  (void)signum;
+}
+
+TEST(signals_do_not_cut_a_sleep_short) {
+  struct sigaction action = {.sa_handler = ignore};
+  struct itimerval often = {{0, 2000}, {0, 2000}}, never = {{0, 0}, {0, 0}};
+  EXPECT_OK(sigaction(SIGALRM, &action, NULL));
+  EXPECT_OK(setitimer(ITIMER_REAL, &often, NULL));
+  uint64_t start = uv_hrtime();
+  uv_sleep(30);
+  EXPECT_GE(uv_hrtime() - start, 30000000);
+  EXPECT_OK(setitimer(ITIMER_REAL, &never, NULL));
+}
