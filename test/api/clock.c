@@ -10,7 +10,7 @@ static uint64_t read_clock(uv_clock_id clock) {
   return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-TEST(the_monotonic_clocks_never_go_back) {
+TEST_BARE(the_monotonic_clocks_never_go_back) {
   uint64_t fine = uv_hrtime(), monotonic = read_clock(UV_CLOCK_MONOTONIC);
   for (int i = 0; i < 10000; i++) {
     uint64_t next_fine = uv_hrtime(), next_monotonic = read_clock(UV_CLOCK_MONOTONIC);
@@ -21,7 +21,7 @@ TEST(the_monotonic_clocks_never_go_back) {
   }
 }
 
-TEST(a_sleep_lasts_at_least_as_long_as_asked) {
+TEST_BARE(a_sleep_lasts_at_least_as_long_as_asked) {
   for (unsigned milliseconds = 0; milliseconds < 30; milliseconds += 7) {
     uint64_t start = uv_hrtime();
     uv_sleep(milliseconds);
@@ -29,7 +29,7 @@ TEST(a_sleep_lasts_at_least_as_long_as_asked) {
   }
 }
 
-TEST(the_wall_clocks_agree_with_the_c_library) {
+TEST_BARE(the_wall_clocks_agree_with_the_c_library) {
   int64_t before = time(NULL);
   uv_timeval64_t day;
   EXPECT_OK(uv_gettimeofday(&day));
@@ -40,7 +40,7 @@ TEST(the_wall_clocks_agree_with_the_c_library) {
   EXPECT_LE(seconds, time(NULL) + 1);
 }
 
-TEST(bad_arguments_to_a_clock_are_refused) {
+TEST_BARE(bad_arguments_to_a_clock_are_refused) {
   uv_timespec64_t now;
   /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): that is the test. */
   EXPECT_ERROR(uv_clock_gettime((uv_clock_id)7, &now), UV_EINVAL);

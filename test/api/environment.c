@@ -26,7 +26,7 @@ static int get_sample(char *buffer, size_t *size) {
 static text_function *const text_functions[] = {uv_cwd, uv_os_homedir, uv_os_tmpdir,
                                                 uv_os_gethostname, get_sample};
 
-TEST(a_short_buffer_is_refused_with_the_size_that_fits) {
+TEST_BARE(a_short_buffer_is_refused_with_the_size_that_fits) {
   EXPECT_OK(uv_os_setenv("XUV_SAMPLE", "value"));
   for (size_t i = 0; i < COUNT_OF(text_functions); i++) {
     const char *expected = answer_of(text_functions[i]);
@@ -40,7 +40,7 @@ TEST(a_short_buffer_is_refused_with_the_size_that_fits) {
   }
 }
 
-TEST(a_missing_or_empty_buffer_is_invalid) {
+TEST_BARE(a_missing_or_empty_buffer_is_invalid) {
   for (size_t i = 0; i <= COUNT_OF(text_functions); i++) {
     text_function *function = i < COUNT_OF(text_functions) ? text_functions[i] : uv_exepath;
     char text[8];
@@ -51,7 +51,7 @@ TEST(a_missing_or_empty_buffer_is_invalid) {
   }
 }
 
-TEST(a_variable_is_set_replaced_and_removed) {
+TEST_BARE(a_variable_is_set_replaced_and_removed) {
   const char *values[] = {"first", "", "a=b c", "h\xC3\xA9llo \xF0\x9F\x8C\x8D"};
   for (size_t i = 0; i < COUNT_OF(values); i++) {
     EXPECT_OK(uv_os_setenv("XUV_SAMPLE", values[i]));
@@ -65,14 +65,14 @@ TEST(a_variable_is_set_replaced_and_removed) {
   EXPECT_EQ(size, sizeof text);
 }
 
-TEST(a_long_value_is_kept_whole) {
+TEST_BARE(a_long_value_is_kept_whole) {
   static char value[8000];
   memset(value, 'v', sizeof value - 1);
   EXPECT_OK(uv_os_setenv("XUV_SAMPLE", value));
   EXPECT_STR(answer_of(get_sample), value);
 }
 
-TEST(a_bad_name_or_value_is_invalid) {
+TEST_BARE(a_bad_name_or_value_is_invalid) {
   char text[8];
   size_t size = sizeof text;
   EXPECT_ERROR(uv_os_getenv(NULL, text, &size), UV_EINVAL);
@@ -83,7 +83,7 @@ TEST(a_bad_name_or_value_is_invalid) {
   EXPECT_ERROR(uv_os_unsetenv(NULL), UV_EINVAL);
 }
 
-TEST(the_list_splits_each_variable_at_its_first_equals_sign) {
+TEST_BARE(the_list_splits_each_variable_at_its_first_equals_sign) {
   EXPECT_OK(uv_os_setenv("XUV_SAMPLE_1", "a=b"));
   EXPECT_OK(uv_os_setenv("XUV_SAMPLE_2", ""));
   uv_env_item_t *items;
@@ -98,7 +98,7 @@ TEST(the_list_splits_each_variable_at_its_first_equals_sign) {
   EXPECT_NOTES("XUV_SAMPLE_1:a=b XUV_SAMPLE_2:");
 }
 
-TEST(home_comes_from_the_environment_and_else_from_the_account) {
+TEST_BARE(home_comes_from_the_environment_and_else_from_the_account) {
   EXPECT_OK(uv_os_setenv(HOME, "somewhere"));
   EXPECT_STR(answer_of(uv_os_homedir), "somewhere");
 
@@ -109,7 +109,7 @@ TEST(home_comes_from_the_environment_and_else_from_the_account) {
   uv_os_free_passwd(&user);
 }
 
-TEST(the_temporary_folder_has_no_trailing_separator) {
+TEST_BARE(the_temporary_folder_has_no_trailing_separator) {
   const char *name = on_windows() ? "TMP" : "TMPDIR";
   EXPECT_OK(uv_os_setenv(name, on_windows() ? "C:\\scratch\\" : "/scratch/"));
   EXPECT_STR(answer_of(uv_os_tmpdir), on_windows() ? "C:\\scratch" : "/scratch");
@@ -118,7 +118,7 @@ TEST(the_temporary_folder_has_no_trailing_separator) {
   EXPECT_STR(answer_of(uv_os_tmpdir), root);
 }
 
-TEST(the_temporary_folder_comes_from_the_first_variable_that_is_set) {
+TEST_BARE(the_temporary_folder_comes_from_the_first_variable_that_is_set) {
   SKIP_IF(on_windows(), "these variables are Unix's");
   const char *names[] = {"TMPDIR", "TMP", "TEMP", "TEMPDIR"};
   for (size_t i = 0; i < COUNT_OF(names); i++)
@@ -130,7 +130,7 @@ TEST(the_temporary_folder_comes_from_the_first_variable_that_is_set) {
   EXPECT_STR(answer_of(uv_os_tmpdir), "/tmp");
 }
 
-TEST(changing_folder_moves_the_working_directory) {
+TEST_BARE(changing_folder_moves_the_working_directory) {
   char start[8192];
   (void)snprintf(start, sizeof start, "%s", answer_of(uv_cwd));
   EXPECT_OK(uv_chdir(".." SEPARATOR));
@@ -143,11 +143,11 @@ TEST(changing_folder_moves_the_working_directory) {
   EXPECT_STR(answer_of(uv_cwd), start);
 }
 
-TEST(the_executable_path_names_this_program) {
+TEST_BARE(the_executable_path_names_this_program) {
   EXPECT_STR(answer_of(uv_exepath), test_program());
 }
 
-TEST(the_executable_path_fills_a_short_buffer) {
+TEST_BARE(the_executable_path_fills_a_short_buffer) {
   char text[4];
   for (size_t room = 1; room <= sizeof text; room++) {
     size_t size = room;

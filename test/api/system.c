@@ -5,7 +5,7 @@
 
 static const uv_pid_t no_such_process = 0x7FFFFFF0;
 
-TEST(each_cpu_has_a_model_and_times_that_only_grow) {
+TEST_BARE(each_cpu_has_a_model_and_times_that_only_grow) {
   uv_cpu_info_t *before, *after;
   int count, count_after;
   EXPECT_OK(uv_cpu_info(&before, &count));
@@ -23,7 +23,7 @@ TEST(each_cpu_has_a_model_and_times_that_only_grow) {
   uv_free_cpu_info(after, count);
 }
 
-TEST(the_machine_has_been_up_for_a_while_and_has_a_load) {
+TEST_BARE(the_machine_has_been_up_for_a_while_and_has_a_load) {
   double uptime, load[3] = {-1, -1, -1};
   EXPECT_OK(uv_uptime(&uptime));
   EXPECT(uptime > 0);
@@ -32,7 +32,7 @@ TEST(the_machine_has_been_up_for_a_while_and_has_a_load) {
     EXPECT(on_windows() ? load[i] == 0 : load[i] >= 0);
 }
 
-TEST(memory_figures_are_within_the_total) {
+TEST_BARE(memory_figures_are_within_the_total) {
   uint64_t total = uv_get_total_memory(), limit = uv_get_constrained_memory();
   EXPECT_GT(total, 16 * MIB);
   EXPECT_GT(uv_get_free_memory(), 0);
@@ -42,7 +42,7 @@ TEST(memory_figures_are_within_the_total) {
   EXPECT(limit == 0 || limit > MIB);
 }
 
-TEST(touching_memory_raises_the_resident_size_and_its_peak) {
+TEST_BARE(touching_memory_raises_the_resident_size_and_its_peak) {
   SKIP_IF(under_qemu(), "the emulator's own memory is counted");
   size_t before, after, size = 32 * MIB;
   EXPECT_OK(uv_resident_set_memory(&before));
@@ -69,7 +69,7 @@ static int64_t microseconds_used(int (*measure)(uv_rusage_t *)) {
          usage.ru_utime.tv_usec + usage.ru_stime.tv_usec;
 }
 
-TEST(the_time_of_a_thread_counts_for_its_process) {
+TEST_BARE(the_time_of_a_thread_counts_for_its_process) {
   int64_t start = microseconds_used(uv_getrusage);
   int64_t goal = microseconds_used(uv_getrusage_thread) + 60000;
   while (microseconds_used(uv_getrusage_thread) < goal)
@@ -77,7 +77,7 @@ TEST(the_time_of_a_thread_counts_for_its_process) {
   EXPECT_GE(microseconds_used(uv_getrusage), start + 20000);
 }
 
-TEST(the_system_has_a_name_a_release_and_an_architecture) {
+TEST_BARE(the_system_has_a_name_a_release_and_an_architecture) {
   uv_utsname_t names;
   EXPECT_OK(uv_os_uname(&names));
   EXPECT(*names.sysname && *names.release && *names.version && *names.machine);
@@ -89,7 +89,7 @@ TEST(the_system_has_a_name_a_release_and_an_architecture) {
   EXPECT_OK(uv_os_gethostname(host, &size));
 }
 
-TEST(loopback_is_an_internal_interface_with_its_mask) {
+TEST_BARE(loopback_is_an_internal_interface_with_its_mask) {
   uv_interface_address_t *addresses;
   int count;
   EXPECT_OK(uv_interface_addresses(&addresses, &count));
@@ -110,7 +110,7 @@ TEST(loopback_is_an_internal_interface_with_its_mask) {
   EXPECT_NOTES("loopback");
 }
 
-TEST(an_interface_index_has_a_name_and_a_zone) {
+TEST_BARE(an_interface_index_has_a_name_and_a_zone) {
   char name[300], zone[UV_IF_NAMESIZE];
   size_t size = sizeof name;
   unsigned index = 1;
@@ -129,7 +129,7 @@ TEST(an_interface_index_has_a_name_and_a_zone) {
   EXPECT_EQ(size, strlen(name) + 1);
 }
 
-TEST(an_unknown_interface_index_is_an_error) {
+TEST_BARE(an_unknown_interface_index_is_an_error) {
   char name[UV_IF_NAMESIZE];
   size_t size = sizeof name;
   EXPECT_ERROR(uv_if_indextoname(999999, name, &size), on_windows() ? UV_ENOENT : UV_ENXIO);
@@ -137,7 +137,7 @@ TEST(an_unknown_interface_index_is_an_error) {
   EXPECT_ERROR(uv_if_indextoiid(1, name, NULL), UV_EINVAL);
 }
 
-TEST(the_user_has_a_name_and_a_home) {
+TEST_BARE(the_user_has_a_name_and_a_home) {
   uv_passwd_t user;
   int error = uv_os_get_passwd(&user);
   SKIP_IF(error == UV_ENOENT, "this user has no account");
@@ -152,7 +152,7 @@ TEST(the_user_has_a_name_and_a_home) {
   EXPECT_ERROR(uv_os_get_passwd(NULL), UV_EINVAL);
 }
 
-TEST(a_process_can_lower_its_priority) {
+TEST_BARE(a_process_can_lower_its_priority) {
   int priority;
   EXPECT_OK(uv_os_getpriority(0, &priority));
   SKIP_IF(priority > UV_PRIORITY_BELOW_NORMAL, "the priority is low already");
@@ -164,7 +164,7 @@ TEST(a_process_can_lower_its_priority) {
   EXPECT_EQ(priority, UV_PRIORITY_LOW);
 }
 
-TEST(a_bad_priority_or_process_is_refused) {
+TEST_BARE(a_bad_priority_or_process_is_refused) {
   int priority;
   EXPECT_ERROR(uv_os_setpriority(0, UV_PRIORITY_HIGHEST - 1), UV_EINVAL);
   EXPECT_ERROR(uv_os_setpriority(0, UV_PRIORITY_LOW + 1), UV_EINVAL);
@@ -173,14 +173,14 @@ TEST(a_bad_priority_or_process_is_refused) {
   EXPECT_ERROR(uv_os_setpriority(no_such_process, UV_PRIORITY_LOW), UV_ESRCH);
 }
 
-TEST(translating_an_error_leaves_our_own_codes_alone) {
+TEST_BARE(translating_an_error_leaves_our_own_codes_alone) {
   EXPECT_OK(uv_translate_sys_error(0));
   EXPECT_ERROR(uv_translate_sys_error(UV_EPIPE), UV_EPIPE);
   /* Both ENOENT and ERROR_FILE_NOT_FOUND. */
   EXPECT_ERROR(uv_translate_sys_error(2), UV_ENOENT);
 }
 
-TEST(a_missing_result_is_invalid) {
+TEST_BARE(a_missing_result_is_invalid) {
   DIFFERS("null-results");
   EXPECT_ERROR(uv_uptime(NULL), UV_EINVAL);
   EXPECT_ERROR(uv_getrusage(NULL), UV_EINVAL);

@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-TEST(parallelism_follows_the_affinity_mask) {
+TEST_BARE(parallelism_follows_the_affinity_mask) {
   cpu_set_t one;
   CPU_ZERO(&one);
   CPU_SET((size_t)sched_getcpu(), &one);

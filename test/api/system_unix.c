@@ -12,7 +12,7 @@
 
 static const uv_uid_t no_such_id = 1234567;
 
-TEST(ids_names_and_descriptors_are_the_systems) {
+TEST_BARE(ids_names_and_descriptors_are_the_systems) {
   EXPECT_EQ(uv_os_getpid(), getpid());
   EXPECT_EQ(uv_os_getppid(), getppid());
   EXPECT_EQ(uv_get_osfhandle(7), 7);
@@ -28,7 +28,7 @@ TEST(ids_names_and_descriptors_are_the_systems) {
   EXPECT_STR(names.machine, expected.machine);
 }
 
-TEST(a_user_is_found_by_id) {
+TEST_BARE(a_user_is_found_by_id) {
   const struct passwd *expected = getpwuid(0);
   EXPECT(expected != NULL);
   uv_passwd_t user;
@@ -56,7 +56,7 @@ static void expect_group(const struct group *expected) {
   EXPECT(group.groupname == NULL && group.members == NULL);
 }
 
-TEST(a_group_is_found_with_its_members) {
+TEST_BARE(a_group_is_found_with_its_members) {
   for (gid_t id = 0; id < 200; id++) {
     const struct group *expected = getgrgid(id);
     if (expected != NULL)
@@ -68,7 +68,7 @@ TEST(a_group_is_found_with_its_members) {
   uv_os_free_group(NULL);
 }
 
-TEST(a_deep_working_directory_is_measured) {
+TEST_BARE(a_deep_working_directory_is_measured) {
   char name[201] = "", path[4096];
   memset(name, 'd', sizeof name - 1);
   for (int depth = 0; depth < 4; depth++) {
@@ -81,7 +81,7 @@ TEST(a_deep_working_directory_is_measured) {
   EXPECT_OK(uv_cwd(path, &size));
 }
 
-TEST(a_removed_working_directory_has_no_path) {
+TEST_BARE(a_removed_working_directory_has_no_path) {
   EXPECT_OK(mkdir("gone", 0700));
   EXPECT_OK(uv_chdir("gone"));
   EXPECT_OK(rmdir("../gone"));
@@ -90,7 +90,7 @@ TEST(a_removed_working_directory_has_no_path) {
   EXPECT_ERROR(uv_cwd(path, &size), UV_ENOENT);
 }
 
-TEST(a_resource_limit_constrains_memory) {
+TEST_BARE(a_resource_limit_constrains_memory) {
   SKIP_IF(under_sanitizer() || under_qemu(), "the address space is not the program's to limit");
   const rlim_t bytes = 256 << 20;
   struct rlimit limit = {bytes, bytes};
@@ -102,7 +102,7 @@ static void ignore(int signum) {
   (void)signum;
 }
 
-TEST(signals_do_not_cut_a_sleep_short) {
+TEST_BARE(signals_do_not_cut_a_sleep_short) {
   struct sigaction action = {.sa_handler = ignore};
   struct itimerval often = {{0, 2000}, {0, 2000}}, never = {{0, 0}, {0, 0}};
   EXPECT_OK(sigaction(SIGALRM, &action, NULL));

@@ -1,7 +1,7 @@
 /* System information that is particular to Windows. */
 #include "test.h"
 
-TEST(system_errors_are_translated) {
+TEST_BARE(system_errors_are_translated) {
   EXPECT_ERROR(uv_translate_sys_error(ERROR_ACCESS_DENIED), UV_EPERM);
   EXPECT_ERROR(uv_translate_sys_error(ERROR_SHARING_VIOLATION), UV_EBUSY);
   EXPECT_ERROR(uv_translate_sys_error(ERROR_BROKEN_PIPE), UV_EOF);
@@ -10,7 +10,7 @@ TEST(system_errors_are_translated) {
   EXPECT_ERROR(uv_translate_sys_error(123456), UV_UNKNOWN);
 }
 
-TEST(a_lone_surrogate_survives_the_environment) {
+TEST_BARE(a_lone_surrogate_survives_the_environment) {
   EXPECT_OK(uv_os_setenv("XUV_SAMPLE", "a\xED\xA0\x80z"));
   WCHAR wide[8];
   EXPECT_EQ(GetEnvironmentVariableW(L"XUV_SAMPLE", wide, 8), 3);
@@ -21,13 +21,13 @@ TEST(a_lone_surrogate_survives_the_environment) {
   EXPECT_STR(text, "a\xED\xA0\x80z");
 }
 
-TEST(malformed_text_is_invalid) {
+TEST_BARE(malformed_text_is_invalid) {
   EXPECT_ERROR(uv_os_setenv("XUV_SAMPLE", "\xFF"), UV_EINVAL);
   EXPECT_ERROR(uv_chdir("\xFF"), UV_EINVAL);
   EXPECT_ERROR(uv_set_process_title("\xFF"), UV_EINVAL);
 }
 
-TEST(changing_folder_is_remembered_for_the_drive) {
+TEST_BARE(changing_folder_is_remembered_for_the_drive) {
   EXPECT_OK(uv_chdir("c:/windows"));
   char text[MAX_PATH];
   size_t size = sizeof text;
@@ -39,13 +39,13 @@ TEST(changing_folder_is_remembered_for_the_drive) {
   EXPECT_STR(text, "C:\\");
 }
 
-TEST(the_process_knows_its_id_and_its_parents) {
+TEST_BARE(the_process_knows_its_id_and_its_parents) {
   EXPECT_EQ(uv_os_getpid(), GetCurrentProcessId());
   EXPECT_NE(uv_os_getppid(), uv_os_getpid());
   EXPECT_GE(uv_os_getppid(), 0);
 }
 
-TEST(accounts_have_no_numbers) {
+TEST_BARE(accounts_have_no_numbers) {
   uv_passwd_t user;
   uv_group_t group;
   EXPECT_ERROR(uv_os_get_passwd2(&user, 0), UV_ENOTSUP);

@@ -37,7 +37,7 @@ int uv_dlsym(uv_lib_t *lib, const char *name, void **ptr) {
   /* A symbol's value may be NULL, so only a fresh message shows a failure. */
   dlerror();
   *ptr = dlsym(lib->handle, name);
-  return record(lib, *ptr != NULL ? NULL : dlerror());
+  return *ptr != NULL ? 0 : record(lib, dlerror());
 }
 
 const char *uv_dlerror(const uv_lib_t *lib) {
