@@ -12,9 +12,13 @@ if(XUV_ORACLE)
 else()
   include(cmake/sources.cmake)
   include(cmake/library.cmake)
+  if(XUV_INSTALL)
+    include(cmake/install.cmake)
+  endif()
 endif()
 
 # As a subproject, xuv is its libraries and nothing else.
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/development.cmake)
+  include(cmake/cpack.cmake)
 endif()

@@ -83,3 +83,18 @@ elseif(xuv_os STREQUAL "linux")
   target_link_options(xuv PRIVATE LINKER:-Bsymbolic)
   target_link_options(xuv_dropin PRIVATE LINKER:-Bsymbolic)
 endif()
+
+if(APPLE)
+  # A program records the compatibility version of the libuv it was linked with, which is 1 or 2.
+  set_target_properties(xuv_dropin PROPERTIES
+    MACHO_COMPATIBILITY_VERSION 2.0.0 MACHO_CURRENT_VERSION 2.0.0)
+endif()
+
+if(UNIX)
+  # xuv-run preloads the drop-in by this name when it cannot give a path.
+  set(xuv_dropin_alias libxuv-preload${CMAKE_SHARED_LIBRARY_SUFFIX})
+  add_custom_command(TARGET xuv_dropin POST_BUILD
+    COMMAND "${CMAKE_COMMAND}" -E create_symlink
+      $<TARGET_SONAME_FILE_NAME:xuv_dropin> dropin/${xuv_dropin_alias}
+    VERBATIM)
+endif()

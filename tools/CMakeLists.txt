@@ -1,0 +1,23 @@
+# xuv-run. Windows has no preloading: there the drop-in DLL goes beside the program.
+
+if(WIN32)
+  return()
+endif()
+
+add_executable(xuv-run
+  xuv-run/environment.c xuv-run/main.c xuv-run/program.c xuv-run/report.c xuv-run/settings.c)
+target_link_libraries(xuv-run PRIVATE xuv::static)
+add_dependencies(xuv-run xuv_dropin)
+set_target_properties(xuv-run PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+file(RELATIVE_PATH installed_dropin "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/xuv")
+target_compile_definitions(xuv-run PRIVATE
+  XUV_VERSION="${PROJECT_VERSION}"
+  DROPIN_NAME="$<TARGET_SONAME_FILE_NAME:xuv_dropin>"
+  DROPIN_ALIAS="${xuv_dropin_alias}"
+  DROPIN_INSTALLED="${installed_dropin}")
+
+if(XUV_INSTALL)
+  install(TARGETS xuv-run)
+  install(FILES xuv-run/xuv-run.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+endif()

@@ -1,0 +1,82 @@
+/* xuv-run: runs a program that was built for libuv on xuv. It replaces itself with the program, so
+ * arguments, signals and the exit status need no passing on. */
+
+#include "xuv-run.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <uv.h>
+
+static const char usage[] =
+    "usage: xuv-run [OPTION]... PROGRAM [ARGUMENT]...\n"
+    "Runs a program that was built for libuv, and its children, on xuv.\n"
+    "\n"
+    "  --trace FILE     record a timeline that Perfetto can open\n"
+    "  --slow DURATION  report each callback that runs longer than this, such as 50ms\n"
+    "  -h, --help       show this help\n"
+    "  --version        show the version\n"
+    "\n"
+    "The exit status is the program's; or 125 if xuv-run itself fails, 126 if the\n"
+    "program cannot run on xuv, and 127 if it is not found.\n";
+
+static _Noreturn void finish_printing(void) {
+  if (fflush(stdout) != 0)
+    fail(EXIT_OWN_FAILURE, "cannot write: %s", strerror(errno));
+  exit(EXIT_SUCCESS);
+}
+
+/* The value of "NAME=VALUE" or "NAME VALUE", leaving `*word` on it; NULL for another option. */
+static const char *option_value(char ***word, const char *name) {
+  size_t length = strlen(name);
+  const char *option = **word;
+  if (strncmp(option, name, length) != 0 || (option[length] != '\0' && option[length] != '='))
+    return NULL;
+  const char *value = option[length] == '=' ? option + length + 1 : *++*word;
+  if (value == NULL || *value == '\0')
+    fail(EXIT_OWN_FAILURE, "%s needs a value; see xuv-run --help", name);
+  return value;
+}
+
+static void apply_option(char ***word) {
+  const char *option = **word;
+  if (strcmp(option, "--help") == 0 || strcmp(option, "-h") == 0) {
+    fputs(usage, stdout);
+    finish_printing();
+  }
+  if (strcmp(option, "--version") == 0) {
+    printf("xuv-run %s (libuv API %d.%d.%d)\n", XUV_VERSION, UV_VERSION_MAJOR, UV_VERSION_MINOR,
+           UV_VERSION_PATCH);
+    finish_printing();
+  }
+
+  const char *value = option_value(word, "--trace");
+  if (value != NULL) {
+    settings_trace(value);
+    return;
+  }
+  value = option_value(word, "--slow");
+  if (value == NULL)
+    fail(EXIT_OWN_FAILURE, "unknown option %s; see xuv-run --help", option);
+  settings_slow(value);
+}
+
+int main(int argc, char **argv) {
+  char **word = argc > 0 ? argv + 1 : argv;
+  for (; *word != NULL && **word == '-'; word++) {
+    if (strcmp(*word, "--") == 0) {
+      word++;
+      break;
+    }
+    apply_option(&word);
+  }
+  if (*word == NULL)
+    fail(EXIT_OWN_FAILURE, "no program to run; see xuv-run --help");
+
+  program_check(*word);
+  environment_preload_xuv();
+  execvp(*word, word);
+  fail(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "%s: %s", *word, strerror(errno));
+}

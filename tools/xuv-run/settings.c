@@ -1,0 +1,82 @@
+/* Checks --trace and --slow here, where a mistake can be named, and hands them to the library. */
+
+#include "xuv-run.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The program may change its folder before it writes. */
+static char *absolute_path(const char *file) {
+  if (file[0] == '/')
+    return text_format("%s", file);
+  char *folder = realpath(".", NULL);
+  if (folder == NULL)
+    fail(EXIT_OWN_FAILURE, "cannot find the current folder: %s", strerror(errno));
+  char *path = text_format("%s/%s", folder, file);
+  free(folder);
+  return path;
+}
+
+/* 0, or the errno that creating or replacing `path` would give. */
+static int write_error(const char *path) {
+  struct stat status;
+  if (stat(path, &status) == 0) {
+    if (S_ISDIR(status.st_mode))
+      return EISDIR;
+    return access(path, W_OK) == 0 ? 0 : errno;
+  }
+  if (errno != ENOENT || path[strlen(path) - 1] == '/')
+    return errno;
+  char *copy = text_format("%s", path);
+  int error = access(dirname(copy), W_OK | X_OK) == 0 ? 0 : errno;
+  free(copy);
+  return error;
+}
+
+void settings_trace(const char *file) {
+  char *path = absolute_path(file);
+  int error = write_error(path);
+  if (error != 0)
+    fail(EXIT_OWN_FAILURE, "cannot write the trace to %s: %s", file, strerror(error));
+  environment_set("XUV_TRACE", path);
+  free(path);
+}
+
+/* 0 for a unit that is not known. */
+static double nanoseconds_in(const char *unit) {
+  static const struct {
+    const char *name;
+    double nanoseconds;
+  } units[] = {{"ns", 1}, {"us", 1e3}, {"\xC2\xB5s", 1e3}, {"ms", 1e6}, {"s", 1e9}};
+
+  unit += strspn(unit, " ");
+  size_t length = strcspn(unit, " ");
+  if (unit[length + strspn(unit + length, " ")] != '\0')
+    return 0;
+  for (size_t i = 0; i < sizeof units / sizeof units[0]; i++) {
+    if (strlen(units[i].name) == length && strncasecmp(unit, units[i].name, length) == 0)
+      return units[i].nanoseconds;
+  }
+  return 0;
+}
+
+void settings_slow(const char *duration) {
+  char *unit;
+  double count = strtod(duration, &unit);
+  double scale = nanoseconds_in(unit);
+  if (unit == duration || scale == 0)
+    fail(EXIT_OWN_FAILURE, "--slow %s: give a number and a unit (ns, us, ms or s), such as 50ms",
+         duration);
+  double nanoseconds = count * scale;
+  if (!(nanoseconds >= 1 && nanoseconds <= 86400e9))
+    fail(EXIT_OWN_FAILURE, "--slow %s: the duration must be from 1ns to 86400s", duration);
+
+  char *text = text_format("%.0f", nanoseconds);
+  environment_set("XUV_SLOW", text);
+  free(text);
+}

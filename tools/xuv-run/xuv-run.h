@@ -1,0 +1,31 @@
+/* The parts of xuv-run. A function that cannot do its job ends the process through fail(). */
+#ifndef XUV_RUN_H
+#define XUV_RUN_H
+
+/* As env(1) and the shell use them. */
+enum exit_status {
+  EXIT_OWN_FAILURE = 125,
+  EXIT_CANNOT_RUN = 126,
+  EXIT_NOT_FOUND = 127
+};
+
+/* Prints a line on standard error and exits. */
+_Noreturn void fail(enum exit_status status, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Formats text into memory that the caller frees. */
+char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Each takes an option's text and leaves a setting for the library in the environment. */
+void settings_trace(const char *file);
+void settings_slow(const char *duration);
+
+void environment_set(const char *name, const char *value);
+
+/* Makes every program started from now on load xuv in place of libuv. */
+void environment_preload_xuv(void);
+
+/* Fails unless `name`, looked for as a shell would, is a program that xuv can be loaded into. */
+void program_check(const char *name);
+
+#endif
