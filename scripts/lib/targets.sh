@@ -22,6 +22,8 @@ need_check_for() (
   trap 'rm -rf "$work"' EXIT
   # A copy, because Check's configuration writes into its source folder.
   cp -R "$cache/source/check" "$work/source"
+  # macOS has its own clock_gettime, and Check's stand-in includes a framework that zig lacks.
+  [ "$1" != macos-arm64 ] || : >"$work/source/lib/clock_gettime.c"
   quietly cmake -S "$work/source" -B "$work/build" -G Ninja \
     --toolchain "$root/cmake/toolchains/$1.cmake" --install-prefix "$prefix" \
     -DCMAKE_INSTALL_LIBDIR=lib -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DCMAKE_C_FLAGS=-w \
