@@ -1,0 +1,33 @@
+# shellcheck shell=sh
+# Runs tests that are shell scripts, for what has to be tried from outside the build.
+
+# run_cases SCRIPT...: runs each in an empty folder outside the checkout, with test/support/case.sh
+# loaded first and $here set to its own folder. Shows the output of those that fail.
+run_cases() {
+  failures=0
+  for script; do
+    [ -f "$script" ] || die "there is no $script"
+    scratch=$(mktemp -d)
+    started=$(date +%s)
+    # shellcheck disable=SC2016 # The inner shell expands these.
+    if (cd "$scratch" && root=${root:?} here=$root/${script%/*} timeout -k 5 600 \
+      sh -euc '. "$root/test/support/case.sh"; . "$0"' "$root/$script") \
+      </dev/null >"$scratch.log" 2>&1; then
+      echo "passed  $script ($(($(date +%s) - started)) s)"
+    else
+      cat "$scratch.log"
+      echo "FAILED  $script"
+      failures=$((failures + 1))
+    fi
+    rm -rf "$scratch" "$scratch.log"
+  done
+  [ "$failures" -eq 0 ]
+}
+
+# Installs the release build as $prefix.
+install_release() {
+  build_release
+  export prefix="${root:?}/build/prefix"
+  rm -rf "$prefix"
+  quietly cmake --install build/release --prefix "$prefix"
+}

@@ -1,0 +1,44 @@
+# shellcheck shell=sh
+# Real programs on xuv, through xuv-run: [--libuv] [NAME...]. --libuv tries the tests on libuv.
+
+# shellcheck source=scripts/lib/cases.sh
+. scripts/lib/cases.sh
+
+# Only unpacked, because installing Debian's package would start a name server on this machine.
+need_named() (
+  has named && return
+  install_packages bind9-libs
+  say "Unpacking Debian's bind9 into ${cache:?}/bind"
+  mkdir -p "$cache/bind"
+  cd "$cache/bind" || exit
+  quietly apt-get download bind9
+  dpkg-deb -x bind9_*.deb .
+  rm bind9_*.deb
+)
+
+PATH=$PATH:${cache:?}/bind/usr/sbin
+need_debian neovim lua5.1 lua-luv python3-uvloop cython3 python3-dev python3-setuptools openssl \
+  bind9-dnsutils
+need_named
+need_check
+need_conda node
+need_source uvloop
+
+# A test starts its program with $launcher, and must find $library loaded in it.
+export cache launcher library
+if [ "${1:-}" = --libuv ]; then
+  shift
+  need_conda libuv
+  launcher=${root:?}/test/programs/on-libuv library=$cache/libuv/lib/libuv.so.1
+  [ $# -gt 0 ] || set -- node neovim cmake uvloop luv bind
+else
+  install_release
+  launcher=$prefix/bin/xuv-run library=$(echo "$prefix"/lib*/xuv/libuv.so.1)
+  [ $# -gt 0 ] || set -- xuv-run node neovim cmake uvloop luv bind uvloop-source
+fi
+
+for name; do
+  shift
+  set -- "$@" "test/programs/$name.sh"
+done
+run_cases "$@"
