@@ -24,10 +24,9 @@ run_cases() {
   [ "$failures" -eq 0 ]
 }
 
-# Installs the release build as $prefix.
-install_release() {
-  build_release
-  export prefix="${root:?}/build/prefix"
+# install_build NAME: installs build/NAME as $prefix.
+install_build() {
+  export prefix="${root:?}/build/$1/prefix"
   rm -rf "$prefix"
-  quietly cmake --install build/release --prefix "$prefix"
+  quietly cmake --install "build/$1" --prefix "$prefix"
 }

@@ -17,12 +17,10 @@ need_named() (
 )
 
 PATH=$PATH:${cache:?}/bind/usr/sbin
-need_debian neovim lua5.1 lua-luv python3-uvloop cython3 python3-dev python3-setuptools openssl \
-  bind9-dnsutils
+need_debian neovim lua5.1 lua-luv python3-uvloop openssl bind9-dnsutils
 need_named
 need_check
 need_conda node
-need_source uvloop
 
 # A test starts its program with $launcher, and must find $library loaded in it.
 export cache launcher library
@@ -32,12 +30,18 @@ if [ "${1:-}" = --libuv ]; then
   launcher=${root:?}/test/programs/on-libuv library=$cache/libuv/lib/libuv.so.1
   [ $# -gt 0 ] || set -- node neovim cmake uvloop luv bind
 else
-  install_release
+  build_release
+  install_build release
   launcher=$prefix/bin/xuv-run library=$(echo "$prefix"/lib*/xuv/libuv.so.1)
-  [ $# -gt 0 ] || set -- xuv-run node neovim cmake uvloop luv bind uvloop-source
+  [ $# -gt 0 ] || set -- xuv-run node neovim cmake uvloop luv bind
 fi
 
 for name; do
+  # This one runs only when named, since some mirrors do not carry the source.
+  if [ "$name" = uvloop-source ]; then
+    need_debian cython3 python3-dev python3-setuptools
+    need_source uvloop
+  fi
   shift
   set -- "$@" "test/programs/$name.sh"
 done

@@ -45,16 +45,16 @@ test('a filter takes more than a pipe holds', function()
 end)
 
 test('a job can be stopped', function()
-  local job = fn.jobstart({ 'sleep', '60' })
-  fn.jobstop(job)
-  expect(fn.jobwait({ job }, 30000), { 128 + 15 })
+  local status
+  fn.jobstop(fn.jobstart({ 'sleep', '60' }, { on_exit = function(_, code) status = code end }))
+  wait_until(function() return status ~= nil end)
+  expect(status, 128 + 15)
 end)
 
 -- With a terminal open, Neovim handles SIGCHLD and collects children itself.
 test('jobs work beside an open terminal', function()
-  vim.o.shell = 'sh'
-  vim.cmd('terminal')
-  local shell = vim.b.terminal_job_id
+  local status
+  local shell = fn.termopen('sh', { on_exit = function(_, code) status = code end })
   fn.chansend(shell, 'echo "sum $((6 * 7))"\n')
   wait_until(function() return screen_has('sum 42') end)
 
@@ -63,7 +63,8 @@ test('jobs work beside an open terminal', function()
   expect(vim.v.shell_error, 3)
 
   fn.chansend(shell, 'exit 7\n')
-  expect(fn.jobwait({ shell }, 30000), { 7 })
+  wait_until(function() return status ~= nil end)
+  expect(status, 7)
 end)
 
 test('RPC works over pipes, a Unix socket and TCP', function()

@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.21)
+project(user C)
+include(CTest)
+
+if(URL)
+  include(FetchContent)
+  FetchContent_Declare(xuv GIT_REPOSITORY "${URL}" GIT_TAG main)
+  FetchContent_MakeAvailable(xuv)
+else()
+  add_subdirectory("${FOLDER}" xuv)
+endif()
+
+add_executable(shared ../hello.c)
+target_link_libraries(shared PRIVATE xuv::xuv)
+add_executable(static ../hello.c)
+target_link_libraries(static PRIVATE xuv::static)
