@@ -5,7 +5,7 @@
 
 static void on_tick(xuv_task_t *task) {
   (void)task;
-  printf("xuv %s", xuv_version());
+  printf("xuv %s", xuv_version_string());
 }
 
 static void on_timer(uv_timer_t *timer) {
