@@ -20,7 +20,7 @@ function check_include(header,    steps, from, to) {
   split(FILENAME, steps, "/")
   from = steps[3]
   to = header
-  if (header ~ iso_headers || header ~ /^x?uv[.\/]/ || header == "platform.h")
+  if (header ~ iso_headers || header ~ /^x?uv[.\/]/ || header ~ /^(platform|intrin)\.h$/)
     return
   if (!sub(/\/.*/, "", to) || !(to in rank))
     refuse("common code includes " header ", which is neither ISO C nor a layer's header")

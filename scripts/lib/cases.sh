@@ -9,8 +9,9 @@ run_cases() {
     [ -f "$script" ] || die "there is no $script"
     scratch=$(mktemp -d)
     started=$(date +%s)
+    export root here="${root:?}/${script%/*}"
     # shellcheck disable=SC2016 # The inner shell expands these.
-    if (cd "$scratch" && root=${root:?} here=$root/${script%/*} timeout -k 5 600 \
+    if (cd "$scratch" && timeout -k 5 600 \
       sh -euc '. "$root/test/support/case.sh"; . "$0"' "$root/$script") \
       </dev/null >"$scratch.log" 2>&1; then
       echo "passed  $script ($(($(date +%s) - started)) s)"

@@ -16,6 +16,7 @@ assign_builds() {
     */freebsd/* | */bsd/*) echo "freebsd-x86_64 $file" ;;
     */kqueue/* | */kqueue.c) echo "kqueue $file" ;;
     */ports/* | */ports.c) echo "ports $file" ;;
+    src/unix/posix/*) [ -f "src/unix/linux/${file##*/}" ] && echo "freebsd-x86_64 $file" || echo "clang $file" ;;
     *) echo "clang $file" ;;
     esac
   done
