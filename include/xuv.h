@@ -6,6 +6,7 @@
 #include "uv.h"
 
 #include "xuv/loop.h"
+#include "xuv/stream.h"
 #include "xuv/tasks.h"
 #include "xuv/time.h"
 

@@ -41,9 +41,16 @@ struct io {
 struct transport {
   union {
     struct descriptor_queue *received; /* an IPC pipe's */
-    uintptr_t burst;                   /* how many clients a listener takes at a time */
+    struct {
+      uint16_t burst;       /* how many clients a listener may take next time */
+      uint16_t burst_batch; /* provided that it follows this batch directly */
+    };
   };
   intptr_t accepted; /* a listener's waiting client, or -1 */
+  struct watcher watcher;
+};
+
+struct readiness {
   struct watcher watcher;
 };
 

@@ -108,13 +108,19 @@ void watcher_init(struct watcher *watcher, int fd, watcher_cb on_ready) {
   watcher->fd = fd;
 }
 
-int watcher_set(struct loop *loop, struct watcher *watcher, unsigned events) {
+int watcher_renew(struct loop *loop, struct watcher *watcher, unsigned events) {
   watcher->wanted = events;
   list_remove(&watcher->retry);
-  const struct watcher_slot *slot = slot_owned_by(loop, watcher);
-  if ((events & ~(slot ? slot->registered : 0)) == 0)
-    return 0;
   return register_or_retry(loop, watcher);
+}
+
+int watcher_set(struct loop *loop, struct watcher *watcher, unsigned events) {
+  const struct watcher_slot *slot = slot_owned_by(loop, watcher);
+  if (events & ~(slot ? slot->registered : 0))
+    return watcher_renew(loop, watcher, events);
+  watcher->wanted = events;
+  list_remove(&watcher->retry);
+  return 0;
 }
 
 void watcher_drop(struct loop *loop, struct watcher *watcher) {
@@ -153,17 +159,17 @@ void io_deliver(struct loop *loop, const struct poller_event *events, unsigned c
   bool haunted = false;
   for (const struct poller_event *event = events; event < events + count; event++) {
     struct watcher_slot *slot = slot_at(loop, event->fd);
-    if (!slot || slot->dropped_in - batch <= loop->io.batch - batch)
-      continue; /* dropped in this batch, or in one nested inside it */
-    struct watcher *owner = slot->owner;
-    if (!owner) {
-      haunted = true;
+    if (!slot)
       continue;
-    }
     if (event->events & IO_SPENT)
       slot->registered = 0;
-    unsigned ready = event->events & (owner->wanted | IO_ERROR | IO_HANGUP);
-    if (owner->wanted && ready) {
+
+    /* Dropped in this batch, or in one nested inside it. */
+    bool stale = slot->dropped_in - batch <= loop->io.batch - batch;
+    struct watcher *owner = slot->owner;
+    haunted |= !stale && !owner;
+    unsigned ready = owner ? event->events & (owner->wanted | IO_ERROR | IO_HANGUP) : 0;
+    if (!stale && ready && owner->wanted) {
       loop->metrics.events++;
       owner->on_ready(loop, owner, ready);
     }

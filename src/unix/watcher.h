@@ -18,6 +18,9 @@ void watcher_init(struct watcher *watcher, int fd, watcher_cb on_ready);
  * result, which is that refusal, can be ignored. Wanting less costs no system call. */
 int watcher_set(struct loop *loop, struct watcher *watcher, unsigned events);
 
+/* The same for `events` other than 0, but the kernel is told even if it seems to know. */
+int watcher_renew(struct loop *loop, struct watcher *watcher, unsigned events);
+
 /* Tells the kernel at once that nothing is wanted. Required before the descriptor is closed or
  * the watcher freed. */
 void watcher_drop(struct loop *loop, struct watcher *watcher);

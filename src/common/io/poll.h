@@ -8,7 +8,8 @@
 struct poll_handle {
   uv_handle_t handle;
   uv_poll_cb poll_cb;
-  struct transport transport;
+  void *unused[2]; /* puts the descriptor where programs read it */
+  struct readiness readiness;
 };
 OVERLAY(poll_handle, uv_poll_t)
 SAME_FIELD(struct poll_handle, poll_cb, uv_poll_t, poll_cb);

@@ -68,6 +68,9 @@ void stream_defer(struct stream *stream);
 void stream_connect_start(struct stream *stream, uv_connect_t *req, uv_connect_cb cb, int status);
 void stream_connect_finish(struct stream *stream, int status);
 
+/* The same once the iteration is over, for writes that are corked. */
+void stream_defer_flush(struct stream *stream);
+
 /* Writes what is queued, as far as the transport takes it. */
 void stream_flush(struct stream *stream);
 
@@ -76,6 +79,9 @@ void stream_fail_writes(struct stream *stream, int status);
 
 /* Calls the callbacks of the writes that have a result. */
 void stream_report_writes(struct stream *stream);
+
+/* Sends a shutdown that was waiting only for the writes. */
+void stream_shut_down_if_drained(struct stream *stream);
 
 /* The connect deadline and the idle timeout. Call these only if `stream->timers` is set. */
 void stream_timers_on_traffic(struct stream *stream);
@@ -86,6 +92,9 @@ static inline void stream_note_traffic(struct stream *stream) {
   if (UNLIKELY(stream->timers))
     stream_timers_on_traffic(stream);
 }
+
+/* The socket of a TCP stream, or UV_EBADF. */
+int tcp_socket(const uv_tcp_t *handle, uv_os_sock_t *socket);
 
 /* Checks before a TCP stream listens, and applies the options set before it had a socket. */
 int tcp_prepare_listen(uv_tcp_t *handle);

@@ -11,7 +11,6 @@ enum {
   UDP_BOUND = 0x100,
   UDP_CONNECTED = 0x200,
   UDP_BATCHED = 0x400,     /* UV_UDP_RECVMMSG */
-  UDP_ERROR_QUEUE = 0x800, /* UV_UDP_LINUX_RECVERR */
   UDP_SEND_BLOCKED = 0x1000,
   UDP_REPORTING = 0x2000, /* inside a send callback */
 };
@@ -20,12 +19,28 @@ struct udp {
   uv_handle_t handle;
   size_t send_queue_size;
   size_t send_queue_count;
+  struct deferred deferred;
   uv_alloc_cb alloc_cb;
+  struct readiness readiness;
   uv_udp_recv_cb recv_cb; /* NULL unless receiving */
-  struct transport transport;
   struct request_queue sends;
 };
 OVERLAY(udp, uv_udp_t)
 SAME_FIELD(struct udp, send_queue_count, uv_udp_t, send_queue_count);
+
+/* The socket, or UV_EBADF. */
+int udp_socket(const struct udp *udp, uv_os_sock_t *socket);
+
+/* The handle has been given a socket that was made elsewhere. */
+void udp_adopted(uv_udp_t *handle);
+
+/* Binds to any address and port of `family`, unless the handle has a socket that is bound. */
+int udp_ensure_bound(struct udp *udp, int family, unsigned flags);
+
+/* Makes the events watched, and whether the handle is active, follow its state. */
+void udp_update_interest(struct udp *udp);
+
+/* Sends what is queued and calls the callbacks that are due. */
+void udp_resume_sending(struct udp *udp);
 
 #endif

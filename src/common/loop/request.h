@@ -11,8 +11,16 @@ struct request {
   uintptr_t born;   /* loop_stamp() */
 
   /* For each kind to use as it likes: on Windows some have no other room. */
-  struct request *next;
-  void *extra;
+  union {
+    struct {
+      struct request *next;
+      union {
+        void *extra;
+        size_t size;
+      };
+    };
+    struct mail mail;
+  };
   int status;
 };
 OVERLAY(request, uv_req_t)
@@ -61,6 +69,28 @@ static inline void request_queue_add(struct request_queue *queue, struct request
 static inline void request_queue_settle(struct request_queue *queue, int status) {
   queue->unsent->status = status;
   queue->unsent = queue->unsent->next;
+}
+
+/* Settles `request` ahead of the other unsent ones. False if it is not among them. */
+static inline bool request_queue_withdraw(struct request_queue *queue, struct request *request) {
+  if (request == queue->unsent) {
+    queue->unsent = request->next;
+    return true;
+  }
+  struct request *before = queue->unsent;
+  while (before && before->next != request)
+    before = before->next;
+  if (!before)
+    return false;
+  before->next = request->next;
+  if (queue->last == request)
+    queue->last = before;
+  struct request **link = &queue->first;
+  while (*link != queue->unsent)
+    link = &(*link)->next;
+  request->next = queue->unsent;
+  *link = request;
+  return true;
 }
 
 /* Removes the settled requests and returns them as a chain, or NULL. */

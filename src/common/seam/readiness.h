@@ -1,12 +1,18 @@
 /* Readiness: telling UDP and poll handles when their socket can be read or written. It is
- * level-triggered. Events are those of `enum uv_poll_event`, and READINESS_ERROR. */
+ * level-triggered. Events are those of `enum uv_poll_event`, and READINESS_ERROR.
+ *
+ * platform.h defines `struct readiness`, which both kinds of handle embed. */
 #ifndef XUV_SEAM_READINESS_H
 #define XUV_SEAM_READINESS_H
 
-#include "seam/transport.h"
+#include "platform.h"
+#include "seam/socket.h"
 
 /* An error is waiting on the socket. Reported whenever anything is wanted. */
 #define READINESS_ERROR 0x10
+
+/* The socket, or UV_EBADF while there is none. */
+int readiness_fd(const struct readiness *readiness, uv_os_fd_t *fd);
 
 /* Starts without a socket. */
 void readiness_udp_init(uv_udp_t *udp);

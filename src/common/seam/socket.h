@@ -45,6 +45,10 @@ struct socket_membership {
   union socket_address source; /* AF_UNSPEC for any source */
 };
 
+static inline uv_os_sock_t socket_from_fd(uv_os_fd_t fd) {
+  return (uv_os_sock_t)(uintptr_t)fd;
+}
+
 /* The socket is non-blocking and is not inherited. */
 int socket_create(int family, int type, uv_os_sock_t *created);
 void socket_close(uv_os_sock_t socket);
@@ -93,7 +97,7 @@ int datagram_receive(uv_os_sock_t socket, struct datagram *datagrams, unsigned c
 /* Whether one system call can receive several. */
 bool datagram_receives_batches(void);
 
-/* Takes one entry from the error queue, with the address that it concerns; or UV_EAGAIN. */
+/* Takes one entry from the error queue, or gives UV_EAGAIN. It sets only `size` and `address`. */
 int datagram_receive_error(uv_os_sock_t socket, struct datagram *datagram);
 
 #endif

@@ -4,8 +4,8 @@
  * A transport reports by calling stream_on_*(), only from the loop's I/O phase and never from
  * inside a transport_*() call. Those run user callbacks, after which the stream may be closing.
  *
- * platform.h defines `struct transport`, which streams, UDP and poll handles embed. In a stream
- * it has room for 7 words on Unix and 10 on Windows, where a pipe or terminal has more behind. */
+ * platform.h defines `struct transport`, which each stream embeds. On Windows it has room for 10
+ * words, and a TCP stream, pipe or terminal has more behind `struct stream`. */
 #ifndef XUV_SEAM_TRANSPORT_H
 #define XUV_SEAM_TRANSPORT_H
 
@@ -21,10 +21,11 @@
 /* Starts without an OS object. */
 void transport_init(uv_stream_t *stream);
 
-/* Gives a TCP stream a socket. On failure the socket is still the caller's. */
+/* Gives a TCP stream a socket. On failure, such as UV_EBUSY if it has another, the socket is
+ * still the caller's. */
 int transport_open_socket(uv_stream_t *stream, uv_os_sock_t socket, enum socket_origin origin);
 
-/* The OS object, or UV_EBADF while there is none. For streams, UDP and poll handles alike. */
+/* The OS object, or UV_EBADF while there is none. */
 int transport_fd(const struct transport *transport, uv_os_fd_t *fd);
 
 /* Closes the OS object, though never descriptors 0 to 2, and reports nothing more, except the
@@ -86,8 +87,8 @@ int transport_accept(uv_stream_t *server, uv_handle_t *client);
 /* Adopts `file`. Returns which of UV_READABLE and UV_WRITABLE it is, or an error. */
 int transport_pipe_open(uv_pipe_t *pipe, uv_file file);
 
-/* `flags` are those of uv_pipe_bind2(). The name is removed when the pipe closes. */
-int transport_pipe_bind(uv_pipe_t *pipe, const char *name, size_t length, unsigned flags);
+/* The name is removed when the pipe closes. */
+int transport_pipe_bind(uv_pipe_t *pipe, const char *name, size_t length);
 
 /* As transport_connect(). */
 int transport_pipe_connect(uv_pipe_t *pipe, const char *name, size_t length);

@@ -1,0 +1,123 @@
+/* Pipe handles: pipes, Unix sockets and Windows named pipes. */
+#include "io/stream.h"
+
+int uv_pipe_init(uv_loop_t *loop, uv_pipe_t *handle, int ipc) {
+  handle->ipc = ipc;
+  handle->pipe_fname = NULL;
+  stream_init(loop, (uv_stream_t *)handle, UV_NAMED_PIPE);
+  return 0;
+}
+
+int uv_pipe_open(uv_pipe_t *handle, uv_file file) {
+  int access = handle_is_closing(handle) ? UV_EINVAL : transport_pipe_open(handle, file);
+  if (access < 0)
+    return access;
+  handle_set(handle, access & UV_READABLE ? STREAM_READABLE : 0);
+  handle_set(handle, access & UV_WRITABLE ? STREAM_WRITABLE : 0);
+  return 0;
+}
+
+/* A name cut short would be someone else's, so UV_PIPE_NO_TRUNCATE is always in force. */
+static int check_name(const char *name, size_t length, unsigned flags) {
+  bool valid = name && length > 0 && (flags & ~(unsigned)UV_PIPE_NO_TRUNCATE) == 0;
+  return valid && transport_pipe_name_fits(length) ? 0 : UV_EINVAL;
+}
+
+int uv_pipe_bind2(uv_pipe_t *handle, const char *name, size_t namelen, unsigned int flags) {
+  if (handle_is_closing(handle) || stream_is_open(stream_of((uv_stream_t *)handle)))
+    return UV_EINVAL;
+  int error = check_name(name, namelen, flags);
+  if (!error)
+    error = transport_pipe_bind(handle, name, namelen);
+  if (!error)
+    handle_set(handle, STREAM_BOUND);
+  return error;
+}
+
+int uv_pipe_bind(uv_pipe_t *handle, const char *name) {
+  return uv_pipe_bind2(handle, name, name ? strlen(name) : 0, 0);
+}
+
+static int check_connectable(uv_connect_t *req, uv_pipe_t *handle) {
+  if (handle_has(handle, HANDLE_CLOSING | STREAM_LISTENING))
+    return UV_EINVAL;
+  if (handle_has(handle, STREAM_CONNECTING))
+    return UV_EALREADY;
+  return request_check(handle_loop(handle), req);
+}
+
+int uv_pipe_connect2(uv_connect_t *req, uv_pipe_t *handle, const char *name, size_t namelen,
+                     unsigned int flags, uv_connect_cb cb) {
+  int status = check_name(name, namelen, flags);
+  if (!status)
+    status = check_connectable(req, handle);
+  if (status)
+    return status;
+  status = transport_pipe_connect(handle, name, namelen);
+  if (!status)
+    handle_set(handle, STREAM_READABLE | STREAM_WRITABLE);
+  stream_connect_start(stream_of((uv_stream_t *)handle), req, cb, status);
+  return 0;
+}
+
+static void deliver_refusal(struct loop *loop, struct mail *mail) {
+  struct request *request = CONTAINER_OF(mail, struct request, mail);
+  uv_connect_t *req = (uv_connect_t *)request;
+  request_finish(loop, request);
+  if (req->cb)
+    DISPATCH(loop, "connect", req->cb, req, request->status);
+}
+
+/* It returns nothing, so every error has to reach the callback. */
+void uv_pipe_connect(uv_connect_t *req, uv_pipe_t *handle, const char *name, uv_connect_cb cb) {
+  struct loop *loop = handle_loop(handle);
+  int error = uv_pipe_connect2(req, handle, name, name ? strlen(name) : 0, 0, cb);
+  if (!error || error == UV_EBUSY)
+    return;
+  if (check_connectable(req, handle) == 0) {
+    stream_connect_start(stream_of((uv_stream_t *)handle), req, cb, error);
+    return;
+  }
+  struct request *request = request_of((uv_req_t *)req);
+  request_start(loop, request, UV_CONNECT);
+  req->handle = (uv_stream_t *)handle;
+  req->cb = cb;
+  request->status = error;
+  request->mail.deliver = deliver_refusal;
+  mail_post(loop, &request->mail);
+}
+
+static int get_name(const uv_pipe_t *handle, bool peer, char *buffer, size_t *size) {
+  if (!buffer || !size || *size == 0)
+    return UV_EINVAL;
+  return transport_pipe_name(handle, peer, buffer, size);
+}
+
+int uv_pipe_getsockname(const uv_pipe_t *handle, char *buffer, size_t *size) {
+  return get_name(handle, false, buffer, size);
+}
+
+int uv_pipe_getpeername(const uv_pipe_t *handle, char *buffer, size_t *size) {
+  return get_name(handle, true, buffer, size);
+}
+
+void uv_pipe_pending_instances(uv_pipe_t *handle, int count) {
+  transport_pipe_instances(handle, count);
+}
+
+int uv_pipe_pending_count(uv_pipe_t *handle) {
+  return handle->ipc ? transport_pipe_pending_count(handle) : 0;
+}
+
+uv_handle_type uv_pipe_pending_type(uv_pipe_t *handle) {
+  return uv_pipe_pending_count(handle) > 0 ? transport_pipe_pending_type(handle)
+                                           : UV_UNKNOWN_HANDLE;
+}
+
+int uv_pipe_chmod(uv_pipe_t *handle, int flags) {
+  if (!handle || !stream_is_open(stream_of((uv_stream_t *)handle)))
+    return UV_EBADF;
+  if (flags == 0 || flags & ~(UV_READABLE | UV_WRITABLE))
+    return UV_EINVAL;
+  return transport_pipe_chmod(handle, flags);
+}

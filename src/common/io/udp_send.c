@@ -1,0 +1,191 @@
+/* Sending datagrams. The first of a burst leaves at once, and the rest in batches. */
+#include <limits.h>
+
+#include "base/memory.h"
+#include "io/udp.h"
+
+/* What a queued send must remember. It is the request's `extra`, and lies in the request itself
+ * where there is room. Once the send has its result, the request holds only its `size`. */
+struct parcel {
+  struct sockaddr_storage address;
+  bool addressed;
+  unsigned count;
+  uv_buf_t buffers[];
+};
+
+#define PARCEL_OFFSET (offsetof(uv_udp_send_t, cb) + sizeof(uv_udp_send_cb))
+
+static struct parcel *parcel_inside(void *req) {
+  return (struct parcel *)((char *)req + PARCEL_OFFSET);
+}
+
+static struct parcel *pack(uv_udp_send_t *req, const struct datagram *datagram) {
+  size_t size = sizeof(struct parcel) + datagram->count * sizeof(uv_buf_t);
+  bool fits = size <= sizeof *req - PARCEL_OFFSET && PARCEL_OFFSET % _Alignof(struct parcel) == 0;
+  struct parcel *parcel = fits ? parcel_inside(req) : memory_allocate(size);
+  if (!parcel)
+    return NULL;
+  parcel->addressed = datagram->address != NULL;
+  if (datagram->address)
+    memcpy(&parcel->address, datagram->address, datagram_address_size(datagram->address));
+  parcel->count = datagram->count;
+  memcpy(parcel->buffers, datagram->buffers, datagram->count * sizeof(uv_buf_t));
+  return parcel;
+}
+
+static void settle(struct udp *udp, int status) {
+  struct request *request = udp->sends.unsent;
+  struct parcel *parcel = request->extra;
+  request->size = buffers_size(parcel->buffers, parcel->count);
+  if (parcel != parcel_inside(request))
+    memory_free(parcel);
+  request_queue_settle(&udp->sends, status);
+}
+
+static void flush(struct udp *udp) {
+  uv_os_sock_t socket;
+  while (udp->sends.unsent && !handle_has(udp, UDP_SEND_BLOCKED) && !udp_socket(udp, &socket)) {
+    struct datagram batch[DATAGRAM_BATCH];
+    unsigned count = 0;
+    for (struct request *next = udp->sends.unsent; next && count < DATAGRAM_BATCH;
+         next = next->next) {
+      struct parcel *parcel = next->extra;
+      struct sockaddr *address = parcel->addressed ? (struct sockaddr *)&parcel->address : NULL;
+      batch[count++] = (struct datagram){address, parcel->buffers, parcel->count, 0, 0};
+    }
+    int sent = datagram_send(socket, batch, count);
+    if (sent == UV_EAGAIN)
+      handle_set(udp, UDP_SEND_BLOCKED);
+    else if (sent < 0)
+      settle(udp, sent);
+    for (; sent > 0; sent--)
+      settle(udp, 0);
+  }
+}
+
+static void report_sends(struct udp *udp) {
+  struct loop *loop = handle_loop(udp);
+  struct request *next = request_queue_take_settled(&udp->sends);
+  handle_set(udp, UDP_REPORTING);
+  for (struct request *request = next; request; request = next) {
+    uv_udp_send_t *req = (uv_udp_send_t *)request;
+    next = request->next;
+    udp->send_queue_size -= request->size;
+    udp->send_queue_count--;
+    request_finish(loop, request);
+    if (req->cb)
+      DISPATCH(loop, "udp send", req->cb, req, request->status);
+  }
+  handle_clear(udp, UDP_REPORTING);
+}
+
+void udp_resume_sending(struct udp *udp) {
+  flush(udp);
+  report_sends(udp);
+  udp_update_interest(udp);
+}
+
+static void run_deferred(struct deferred *deferred) {
+  udp_resume_sending(CONTAINER_OF(deferred, struct udp, deferred));
+}
+
+void udp_finish_close(uv_udp_t *handle) {
+  struct udp *udp = udp_of(handle);
+  while (udp->sends.unsent)
+    settle(udp, UV_ECANCELED);
+  report_sends(udp);
+}
+
+static int check_destination(const struct udp *udp, const struct sockaddr *address) {
+  if (handle_has(udp, UDP_CONNECTED) == (address != NULL))
+    return address ? UV_EISCONN : UV_EDESTADDRREQ;
+  return address && datagram_address_size(address) == 0 ? UV_EINVAL : 0;
+}
+
+static int prepare(struct udp *udp, const struct datagram *datagram, uv_os_sock_t *socket) {
+  int error = check_destination(udp, datagram->address);
+  if (!error && (datagram->count == 0 || datagram->count > INT_MAX / sizeof(uv_buf_t)))
+    error = UV_EINVAL;
+  if (!error && datagram->address)
+    error = udp_ensure_bound(udp, datagram->address->sa_family, 0);
+  return error ? error : udp_socket(udp, socket);
+}
+
+int uv_udp_send(uv_udp_send_t *req, uv_udp_t *handle, const uv_buf_t bufs[], unsigned int nbufs,
+                const struct sockaddr *addr, uv_udp_send_cb send_cb) {
+  struct udp *udp = udp_of(handle);
+  struct loop *loop = handle_loop(udp);
+  struct request *request = request_of((uv_req_t *)req);
+  struct datagram datagram = {(struct sockaddr *)addr, (uv_buf_t *)bufs, nbufs, 0, 0};
+  uv_os_sock_t socket;
+  int error = request_check(loop, req);
+  if (!error)
+    error = prepare(udp, &datagram, &socket);
+  if (error)
+    return error;
+
+  bool first = udp->send_queue_count == 0 && !handle_has(udp, UDP_REPORTING);
+  int sent = first ? datagram_send(socket, &datagram, 1) : UV_EAGAIN;
+  size_t size = buffers_size(bufs, nbufs);
+  if (sent == UV_EAGAIN && !(request->extra = pack(req, &datagram)))
+    return UV_ENOMEM;
+  request_start(loop, request, UV_UDP_SEND);
+  req->handle = handle;
+  req->cb = send_cb;
+  udp->send_queue_size += size;
+  udp->send_queue_count++;
+  request_queue_add(&udp->sends, request);
+  if (sent != UV_EAGAIN) {
+    request->size = size;
+    request_queue_settle(&udp->sends, SMALLER(sent, 0));
+  }
+  handle_start(udp);
+  deferred_queue(&loop->pending, &udp->deferred, run_deferred);
+  return 0;
+}
+
+int uv_udp_try_send(uv_udp_t *handle, const uv_buf_t bufs[], unsigned int nbufs,
+                    const struct sockaddr *addr) {
+  struct datagram datagram = {(struct sockaddr *)addr, (uv_buf_t *)bufs, nbufs, 0, 0};
+  uv_os_sock_t socket;
+  int error = prepare(udp_of(handle), &datagram, &socket);
+  if (error)
+    return error;
+  int sent = handle->send_queue_count > 0 ? UV_EAGAIN : datagram_send(socket, &datagram, 1);
+  return sent < 0 ? sent : (int)buffers_size(bufs, nbufs);
+}
+
+int uv_udp_try_send2(uv_udp_t *handle, unsigned int count, uv_buf_t *bufs[], unsigned int nbufs[],
+                     struct sockaddr *addrs[], unsigned int flags) {
+  uv_os_sock_t socket;
+  if (count == 0 || count > INT_MAX || flags != 0)
+    return UV_EINVAL;
+  if (handle->send_queue_count > 0)
+    return UV_EAGAIN;
+  if (udp_socket(udp_of(handle), &socket) != 0)
+    return UV_EINVAL;
+
+  unsigned total = 0;
+  while (total < count) {
+    struct datagram batch[DATAGRAM_BATCH];
+    unsigned size = 0;
+    for (unsigned i = total; i < count && size < DATAGRAM_BATCH; i++) {
+      if (addrs[i] && datagram_address_size(addrs[i]) == 0)
+        break;
+      batch[size++] = (struct datagram){addrs[i], bufs[i], nbufs[i], 0, 0};
+    }
+    int sent = size > 0 ? datagram_send(socket, batch, size) : UV_EINVAL;
+    if (sent < 0)
+      return total > 0 ? (int)total : sent;
+    total += (unsigned)sent;
+  }
+  return (int)total;
+}
+
+size_t uv_udp_get_send_queue_size(const uv_udp_t *handle) {
+  return handle->send_queue_size;
+}
+
+size_t uv_udp_get_send_queue_count(const uv_udp_t *handle) {
+  return handle->send_queue_count;
+}

@@ -1,0 +1,34 @@
+/* Socket features that only Linux has: abstract names and the error queue. */
+#include "net/net.h"
+
+bool pipe_has_abstract_names(void) {
+  return true;
+}
+
+int socket_enable_error_queue(int fd, bool ipv6) {
+  return ipv6 ? socket_set_integer(fd, IPPROTO_IPV6, IPV6_RECVERR, 1)
+              : socket_set_integer(fd, IPPROTO_IP, IP_RECVERR, 1);
+}
+
+static bool is_extended_error(const struct cmsghdr *part) {
+  return (part->cmsg_level == IPPROTO_IP && part->cmsg_type == IP_RECVERR) ||
+         (part->cmsg_level == IPPROTO_IPV6 && part->cmsg_type == IPV6_RECVERR);
+}
+
+int datagram_receive_error(uv_os_sock_t socket, struct datagram *datagram) {
+  struct cmsghdr control[32];
+  struct msghdr message = datagram_to_fill(datagram);
+  message.msg_control = control;
+  message.msg_controllen = sizeof control;
+  if (recvmsg(socket, &message, MSG_ERRQUEUE | MSG_DONTWAIT) < 0)
+    return UV_EAGAIN;
+  datagram->size = UV_EIO;
+  for (struct cmsghdr *part = CMSG_FIRSTHDR(&message); part; part = CMSG_NXTHDR(&message, part)) {
+    int number; /* the first member of struct sock_extended_err */
+    if (is_extended_error(part)) {
+      memcpy(&number, CMSG_DATA(part), sizeof number);
+      datagram->size = -number;
+    }
+  }
+  return 0;
+}

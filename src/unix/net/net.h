@@ -1,0 +1,67 @@
+/* What the files of the Unix transport share. */
+#ifndef XUV_UNIX_NET_NET_H
+#define XUV_UNIX_NET_NET_H
+
+#include "io/stream.h"
+#include "unix.h"
+#include "watcher.h"
+
+enum {
+  STREAM_IS_SOCKET = 0x40000000, /* recv() and send() are cheaper, and can keep SIGPIPE away */
+  STREAM_MADE_HERE = 0x20000000, /* so it is ours to close even if it got the number 0, 1 or 2 */
+};
+
+static inline struct transport *transport_of(const void *stream) {
+  return &stream_of(stream)->transport;
+}
+
+static inline struct watcher *stream_watcher(const void *stream) {
+  return &transport_of(stream)->watcher;
+}
+
+/* Whether `fd` is free to be given to a handle whose watcher this is; if so makes it non-blocking. */
+int net_check_foreign(struct loop *loop, const struct watcher *watcher, int fd);
+
+/* Gives a stream its descriptor, and the flags above that describe it. */
+void transport_attach(uv_stream_t *stream, int fd, unsigned flags);
+
+/* Removes the file that a pipe was bound to. */
+void pipe_forget_name(uv_pipe_t *pipe);
+
+/* As transport_connect(), for any family. */
+int transport_connect_to(uv_stream_t *stream, const struct sockaddr *address, socklen_t size);
+
+void listener_on_ready(struct loop *loop, uv_stream_t *stream);
+
+/* recvmsg() on an IPC pipe, keeping the descriptors that come along. */
+ssize_t ipc_read(uv_stream_t *stream, const uv_buf_t *buffer);
+
+/* sendmsg() with the passenger's descriptor. */
+ssize_t ipc_write(int fd, struct msghdr *message, uv_stream_t *passenger, int flags);
+
+/* Removes and returns the oldest descriptor received, or -1. */
+int ipc_take(uv_stream_t *stream);
+void ipc_close(uv_stream_t *stream);
+
+/* Sends cached bytes of a file without a copy and without SIGPIPE on a socket. The results are
+ * those of transport_write_file(), but nothing is armed. */
+ssize_t zero_copy_send(int fd, bool is_socket, int file, int64_t offset, size_t size);
+
+/* A datagram as sendmsg() and recvmsg() want it, and what the latter made of it. */
+struct msghdr datagram_to_send(const struct datagram *datagram);
+struct msghdr datagram_to_fill(const struct datagram *datagram);
+void datagram_filled(struct datagram *datagram, const struct msghdr *message, size_t size);
+
+/* One datagram each. They return 1 or an error. */
+int datagram_send_one(int fd, const struct datagram *datagram);
+int datagram_receive_one(int fd, struct datagram *datagram);
+
+/* The options whose numbers or existence differ between systems. */
+int socket_set_integer(int fd, int level, int name, int value);
+int socket_share_address(int fd);
+int socket_balance_port(int fd);
+int socket_enable_error_queue(int fd, bool ipv6);
+int socket_set_source_membership(int fd, const struct socket_membership *membership, bool join);
+bool pipe_has_abstract_names(void);
+
+#endif

@@ -1,0 +1,110 @@
+/* Pipes and Unix sockets: adopting descriptors, and names. A name that begins with a zero byte is
+ * in Linux's abstract namespace, where every byte counts and there is no file. */
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "net/net.h"
+
+#define PATH_OFFSET offsetof(struct sockaddr_un, sun_path)
+#define PATH_ROOM sizeof(((struct sockaddr_un *)0)->sun_path)
+
+int transport_pipe_open(uv_pipe_t *pipe, uv_file file) {
+  int flags = fcntl(file, F_GETFL);
+  int error = flags < 0 ? -errno : transport_open_socket((uv_stream_t *)pipe, file, SOCKET_FOREIGN);
+  if (error)
+    return error;
+  return ((flags & O_ACCMODE) != O_WRONLY ? UV_READABLE : 0) |
+         ((flags & O_ACCMODE) != O_RDONLY ? UV_WRITABLE : 0);
+}
+
+bool transport_pipe_name_fits(size_t length) {
+  return length <= PATH_ROOM;
+}
+
+static socklen_t make_address(const char *name, size_t length, struct sockaddr_un *address) {
+  memset(address, 0, sizeof *address);
+  address->sun_family = AF_UNIX;
+  memcpy(address->sun_path, name, length);
+  return (socklen_t)(name[0] ? sizeof *address : PATH_OFFSET + length);
+}
+
+int transport_pipe_bind(uv_pipe_t *pipe, const char *name, size_t length) {
+  struct sockaddr_un address;
+  socklen_t size = make_address(name, length, &address);
+  char *path = name[0] ? memory_copy_text(name, length) : NULL;
+  int fd = name[0] && !path ? UV_ENOMEM : descriptor_socket(AF_UNIX, SOCK_STREAM);
+  int error = fd < 0 ? fd : status_of(bind(fd, (struct sockaddr *)&address, size));
+  if (error) {
+    if (fd >= 0)
+      descriptor_close(fd);
+    memory_free(path);
+    return error == UV_ENOENT ? UV_EACCES : error; /* as on Windows */
+  }
+  pipe->pipe_fname = path;
+  return transport_open_socket((uv_stream_t *)pipe, fd, SOCKET_OURS);
+}
+
+/* Comes before the socket is closed: from then on the name may be another process's. */
+void pipe_forget_name(uv_pipe_t *pipe) {
+  if (pipe->pipe_fname)
+    unlink(pipe->pipe_fname);
+  memory_free((void *)pipe->pipe_fname);
+  pipe->pipe_fname = NULL;
+}
+
+int transport_pipe_connect(uv_pipe_t *pipe, const char *name, size_t length) {
+  uv_stream_t *stream = (uv_stream_t *)pipe;
+  if (stream_watcher(stream)->fd < 0) {
+    int fd = descriptor_socket(AF_UNIX, SOCK_STREAM);
+    if (fd < 0)
+      return fd;
+    transport_open_socket(stream, fd, SOCKET_OURS);
+  }
+  struct sockaddr_un address;
+  socklen_t size = make_address(name, length, &address);
+  return transport_connect_to(stream, (struct sockaddr *)&address, size);
+}
+
+int transport_pipe_name(const uv_pipe_t *pipe, bool peer, char *buffer, size_t *size) {
+  struct sockaddr_un address = {0};
+  int filled = sizeof address;
+  int error = socket_name(stream_watcher(pipe)->fd, peer, (struct sockaddr *)&address, &filled);
+  if (error) {
+    *size = 0;
+    return error;
+  }
+  size_t length = (size_t)filled > PATH_OFFSET ? SMALLER((size_t)filled - PATH_OFFSET, PATH_ROOM) : 0;
+  if (address.sun_path[0] || !pipe_has_abstract_names() || length == 0)
+    return text_copy_out(address.sun_path, strnlen(address.sun_path, length), buffer, size);
+  bool fits = length <= *size;
+  if (fits)
+    memcpy(buffer, address.sun_path, length);
+  *size = length;
+  return fits ? 0 : UV_ENOBUFS;
+}
+
+/* By name, because fchmod() on a socket does not reach its file. */
+int transport_pipe_chmod(uv_pipe_t *pipe, int flags) {
+  char path[PATH_ROOM + 1] = "";
+  size_t size = sizeof path;
+  struct stat status;
+  int error = transport_pipe_name(pipe, false, path, &size);
+  if (!error)
+    error = status_of(stat(path, &status));
+  if (error)
+    return error;
+  mode_t wanted = (flags & UV_READABLE ? S_IRUSR | S_IRGRP | S_IROTH : 0) |
+                  (flags & UV_WRITABLE ? S_IWUSR | S_IWGRP | S_IWOTH : 0);
+  if ((status.st_mode & wanted) == wanted)
+    return 0;
+  return status_of(chmod(path, (status.st_mode | wanted) & ~(mode_t)S_IFMT));
+}
+
+/* Only a Windows server needs instances; here the backlog does their work. */
+void transport_pipe_instances(uv_pipe_t *pipe, int count) {
+  (void)pipe;
+  (void)count;
+}

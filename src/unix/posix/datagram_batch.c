@@ -1,0 +1,34 @@
+/* Several datagrams in one system call. */
+#include "net/net.h"
+
+bool datagram_receives_batches(void) {
+  return true;
+}
+
+int datagram_send(uv_os_sock_t socket, const struct datagram *datagrams, unsigned count) {
+  if (count == 1)
+    return datagram_send_one(socket, datagrams);
+  struct mmsghdr messages[DATAGRAM_BATCH];
+  for (unsigned i = 0; i < count; i++)
+    messages[i] = (struct mmsghdr){datagram_to_send(&datagrams[i]), 0};
+  ssize_t sent;
+  do
+    sent = sendmmsg(socket, messages, count, MSG_NOSIGNAL);
+  while (interrupted(sent));
+  return (int)count_of(sent);
+}
+
+int datagram_receive(uv_os_sock_t socket, struct datagram *datagrams, unsigned count) {
+  if (count == 1)
+    return datagram_receive_one(socket, datagrams);
+  struct mmsghdr messages[DATAGRAM_BATCH];
+  for (unsigned i = 0; i < count; i++)
+    messages[i] = (struct mmsghdr){datagram_to_fill(&datagrams[i]), 0};
+  ssize_t received;
+  do
+    received = recvmmsg(socket, messages, count, MSG_DONTWAIT, NULL);
+  while (interrupted(received));
+  for (ssize_t i = 0; i < SMALLER(received, (ssize_t)count); i++)
+    datagram_filled(&datagrams[i], &messages[i].msg_hdr, messages[i].msg_len);
+  return (int)count_of(received);
+}
