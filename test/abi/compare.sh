@@ -20,7 +20,7 @@ sed 's/.*/FUNCTION(&)/' "$scratch/exports" >"$scratch/functions.def"
 # macros INCLUDE-FOLDER: the macros that a program may use, the system's among them.
 macros() {
   echo '#include <uv.h>' | ${CC:-cc} -D_GNU_SOURCE -I"$1" -E -dM - | sed 's/^#define //; s/[ (].*//' |
-    grep -Ev '^UV_(_[^E]|_ERR$|DYNAMIC$)|^UV.*(_H|PRIVATE.*|PLATFORM.*)$|^HAVE_DIRENT_TYPES$' | sort
+    grep -Ev '^UV_(_[^E]|_ERR$|DYNAMIC$)|^UV.*(_H_?|PRIVATE.*|PLATFORM.*)$|^HAVE_DIRENT_TYPES$' | sort
 }
 
 # describe INCLUDE-FOLDER

@@ -11,7 +11,7 @@
   std::printf("%s.%s: %zu, %s\n", #type, #field, offsetof(type, field),                            \
               typeid(static_cast<type *>(nullptr)->field).name());
 #define FUNCTION(name) std::printf("%s: %s\n", #name, signature<decltype(name)>());
-#define MESSAGE(name, text) std::printf("%s %d: %s\n", #name, UV__##name, text);
+#define MESSAGE(name, text) std::printf("%s: %s\n", #name, text);
 #define KIND(type, name) std::printf("%s: %s\n", #type, #name);
 
 template <typename Function> static const char *signature() {

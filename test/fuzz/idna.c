@@ -6,12 +6,12 @@
 #include "fuzz.h"
 
 enum {
-  MAX_INPUT = 512,
-  MAX_OUTPUT = 16 * MAX_INPUT
+  LONGEST_NAME = 512,
+  LONGEST_RESULT = 16 * LONGEST_NAME
 };
 
 struct label {
-  int64_t points[MAX_INPUT];
+  int64_t points[LONGEST_NAME];
   size_t count;
   size_t ascii_count;
 };
@@ -38,7 +38,7 @@ static void decode(const char **text, struct label *label) {
   for (int64_t damp = 700; **text && **text != '.'; damp = 2) {
     int64_t delta = read_delta(text, bias);
     size_t count = ++label->count;
-    REQUIRE(count <= MAX_INPUT);
+    REQUIRE(count <= LONGEST_NAME);
     place += (size_t)delta;
     point += (int64_t)(place / count);
     place %= count;
@@ -94,8 +94,8 @@ static bool is_utf8(const char *text) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  char *name = fuzz_string(data, SMALLER(size, MAX_INPUT));
-  char ascii[MAX_OUTPUT];
+  char *name = fuzz_string(data, SMALLER(size, LONGEST_NAME));
+  char ascii[LONGEST_RESULT];
   ssize_t length = idna_to_ascii(name, ascii, sizeof ascii);
   REQUIRE((length > 0) == (*name && is_utf8(name)));
   if (length > 0) {

@@ -17,3 +17,11 @@ int text_copy_out(const char *text, size_t length, char *buffer, size_t *size) {
   *size = length;
   return 0;
 }
+
+int text_copy_out_if_any(const char *text, char *buffer, size_t *size) {
+  if (text)
+    return text_copy_out(text, strlen(text), buffer, size);
+  if (size)
+    *size = 0;
+  return UV_EINVAL;
+}

@@ -9,4 +9,7 @@
  * UV_EINVAL if `buffer` or `size` is NULL, or `*size` is 0. */
 int text_copy_out(const char *text, size_t length, char *buffer, size_t *size);
 
+/* The same for a string that may be NULL, which gives UV_EINVAL and a `*size` of 0. */
+int text_copy_out_if_any(const char *text, char *buffer, size_t *size);
+
 #endif

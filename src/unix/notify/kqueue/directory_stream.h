@@ -1,0 +1,14 @@
+/* A kqueue says that a directory has changed, but not where. macOS has a service that does. */
+#ifndef XUV_UNIX_NOTIFY_DIRECTORY_STREAM_H
+#define XUV_UNIX_NOTIFY_DIRECTORY_STREAM_H
+
+#include "notify/notifier.h"
+
+struct directory_stream;
+
+/* Reports the changes within the open `directory` to `watch`. UV_ENOSYS without such a service. */
+int directory_stream_open(struct file_watch *watch, int directory,
+                          struct directory_stream **result);
+void directory_stream_close(struct directory_stream *stream);
+
+#endif
