@@ -5,6 +5,7 @@
 
 #include "uv.h"
 
+#include "xuv/connect.h"
 #include "xuv/loop.h"
 #include "xuv/stream.h"
 #include "xuv/tasks.h"

@@ -1,4 +1,4 @@
-/* More control over streams: corking, cancelling, time limits and sending files. */
+/* More control over streams: corking, cancelling, idle timeouts, sending files and pumping. */
 #ifndef XUV_STREAM_H
 #define XUV_STREAM_H
 
@@ -35,10 +35,34 @@ typedef void (*xuv_idle_cb)(uv_stream_t *stream);
  *  @return 0, UV_EINVAL if `cb` is NULL or the stream is closing, or UV_ENOMEM. */
 UV_EXTERN int xuv_stream_set_idle_timeout(uv_stream_t *stream, uint64_t timeout, xuv_idle_cb cb);
 
-/** Gives a TCP or pipe connect that is under way `timeout` ms from now. After that its callback
- *  gets UV_ETIMEDOUT and the socket is gone, so the handle can connect afresh or be closed.
- *  @return 0, UV_EINVAL if `req` is not connecting, or UV_ENOMEM. */
-UV_EXTERN int xuv_connect_set_timeout(uv_connect_t *req, uint64_t timeout);
+typedef struct xuv_pump_s xuv_pump_t;
+
+/** The pump is the caller's again, and both streams are left open. `status` is 0 once `from` has
+ *  ended and `to` has been shut down, UV_ECANCELED, or the error that either stream gave. */
+typedef void (*xuv_pump_cb)(xuv_pump_t *req, int status);
+
+/** A request, owned by the caller. All but `data` is read-only. */
+struct xuv_pump_s {
+  UV_REQ_FIELDS
+  uv_stream_t *from;
+  uv_stream_t *to;
+  uint64_t bytes; /**< Read so far. */
+  xuv_pump_cb cb;
+  void *reserved_more[6];
+};
+
+/** Writes all that `from` reads to `to`, which may be the same stream. Reading pauses while `to` is
+ *  full, so at most 64 KiB is held, and nothing while idle. The end of `from` is passed on with
+ *  uv_shutdown(); two pumps make a proxy that honours half-close. Closing either stream cancels
+ *  the pump, and its callback comes before that close callback.
+ *  @return 0, UV_EINVAL, UV_EBUSY if `from` is being read or `to` has a pump, UV_ENOTCONN or
+ *          UV_EPIPE if they cannot be read or written, or UV_ENOMEM. */
+UV_EXTERN int xuv_pump(xuv_pump_t *req, uv_stream_t *from, uv_stream_t *to, xuv_pump_cb cb);
+
+/** Stops reading. What was read is still written, and then the callback gets UV_ECANCELED. The
+ *  callback must not have run yet.
+ *  @return 0, or UV_EBUSY if the pump is ending already. */
+UV_EXTERN int xuv_pump_cancel(xuv_pump_t *req);
 
 #ifdef __cplusplus
 }

@@ -12,7 +12,7 @@ void stream_init(uv_loop_t *loop, uv_stream_t *handle, uv_handle_type type) {
   stream->connect = NULL;
   stream->shutdown = NULL;
   stream->writes = (struct request_queue){0};
-  stream->timers = NULL;
+  stream->extras = NULL;
   deferred_init(&stream->deferred);
   transport_init(handle);
 }
@@ -76,8 +76,8 @@ void stream_connect_finish(struct stream *stream, int status) {
   uv_connect_t *req = stream->connect;
   stream->connect = NULL;
   handle_clear(stream, STREAM_CONNECTING);
-  if (stream->timers)
-    stream_timers_on_connect_end(stream);
+  if (stream->extras)
+    stream_extras_on_connect_end(stream);
   request_finish(loop, req);
   if (req->cb)
     DISPATCH(loop, "connect", req->cb, req, status);
@@ -187,8 +187,8 @@ void stream_close(uv_stream_t *handle) {
   handle_stop(stream);
   handle_clear(stream, STREAM_READABLE | STREAM_WRITABLE | STREAM_LISTENING);
   deferred_cancel(&stream->deferred);
-  if (stream->timers)
-    stream_timers_free(stream);
+  if (stream->extras)
+    stream_extras_close(stream);
   transport_close(handle);
 }
 
@@ -200,4 +200,6 @@ void stream_finish_close(uv_stream_t *handle) {
   stream_report_writes(stream);
   if (stream->shutdown)
     stream_on_shutdown(handle, UV_ECANCELED);
+  if (stream->extras)
+    stream_extras_finish_close(stream);
 }

@@ -39,7 +39,7 @@ struct stream {
   struct transport transport;
   struct request_queue writes;
   struct deferred deferred;
-  struct stream_timers *timers; /* NULL unless a deadline or an idle timeout was set */
+  struct stream_extras *extras; /* NULL unless an extension needs them */
 };
 OVERLAY(stream, uv_stream_t)
 SAME_FIELD(struct stream, read_cb, uv_stream_t, read_cb);
@@ -83,14 +83,15 @@ void stream_report_writes(struct stream *stream);
 /* Sends a shutdown that was waiting only for the writes. */
 void stream_shut_down_if_drained(struct stream *stream);
 
-/* The connect deadline and the idle timeout. Call these only if `stream->timers` is set. */
-void stream_timers_on_traffic(struct stream *stream);
-void stream_timers_on_connect_end(struct stream *stream);
-void stream_timers_free(struct stream *stream);
+/* What the extensions must hear of. Call these only if `stream->extras` is set. */
+void stream_extras_on_traffic(struct stream *stream);
+void stream_extras_on_connect_end(struct stream *stream);
+void stream_extras_close(struct stream *stream);
+void stream_extras_finish_close(struct stream *stream);
 
 static inline void stream_note_traffic(struct stream *stream) {
-  if (UNLIKELY(stream->timers))
-    stream_timers_on_traffic(stream);
+  if (UNLIKELY(stream->extras))
+    stream_extras_on_traffic(stream);
 }
 
 /* The socket of a TCP stream, or UV_EBADF. */

@@ -71,8 +71,12 @@ int transport_set_blocking(uv_stream_t *stream, bool blocking);
 /* Begins to connect a TCP stream. Unless it fails, stream_on_connected() follows. */
 int transport_connect(uv_stream_t *stream, const struct sockaddr *address);
 
-/* Gives up the attempt, and the socket with it. Nothing more is reported of it. */
+/* Gives up the attempt, if any, and the socket with it. Nothing more is reported of it. */
 void transport_abort_connect(uv_stream_t *stream);
+
+/* Gives `to`, which has no socket, that of `from`: a TCP stream of the same loop that has just
+ * connected and done nothing since. */
+void transport_move(uv_stream_t *from, uv_stream_t *to);
 
 /* Calls stream_on_connection() for each client, and not again until that one is accepted. Out of
  * resources, it waits and resumes without telling the stream. */

@@ -16,7 +16,7 @@ static bool is_extended_error(const struct cmsghdr *part) {
 }
 
 int datagram_receive_error(uv_os_sock_t socket, struct datagram *datagram) {
-  struct cmsghdr control[32];
+  _Alignas(struct cmsghdr) char control[512];
   struct msghdr message = datagram_to_fill(datagram);
   message.msg_control = control;
   message.msg_controllen = sizeof control;

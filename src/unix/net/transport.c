@@ -92,6 +92,13 @@ void transport_abort_connect(uv_stream_t *stream) {
   watcher->fd = -1;
 }
 
+void transport_move(uv_stream_t *from, uv_stream_t *to) {
+  struct watcher *watcher = stream_watcher(from);
+  watcher_drop(handle_loop(from), watcher);
+  transport_attach(to, watcher->fd, STREAM_IS_SOCKET | STREAM_MADE_HERE);
+  watcher->fd = -1;
+}
+
 void transport_close(uv_stream_t *stream) {
   struct transport *transport = transport_of(stream);
   if (stream->type == UV_NAMED_PIPE)
