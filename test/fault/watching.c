@@ -1,0 +1,130 @@
+/* File watching without enough memory, or enough of the kernel's watches. */
+#include "watching.h"
+
+#include <stdatomic.h>
+#include <sys/inotify.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static struct watch watch;
+
+/* How many more calls succeed; a negative number is no limit. */
+static atomic_int allocations_left = -1;
+static atomic_int watches_left = -1;
+
+static bool spend(atomic_int *left) {
+  return *left < 0 || (*left > 0 && (*left)-- > 0);
+}
+
+static void *scarce_malloc(size_t size) {
+  return spend(&allocations_left) ? malloc(size) : NULL;
+}
+
+static void *scarce_realloc(void *block, size_t size) {
+  return spend(&allocations_left) ? realloc(block, size) : NULL;
+}
+
+static void *scarce_calloc(size_t count, size_t size) {
+  return spend(&allocations_left) ? calloc(count, size) : NULL;
+}
+
+/* Takes the place of the C library's. */
+int inotify_add_watch(int fd, const char *name, uint32_t mask) {
+  if (spend(&watches_left))
+    return (int)syscall(SYS_inotify_add_watch, fd, name, mask);
+  errno = ENOSPC;
+  return -1;
+}
+
+static void set_up(void) {
+  EXPECT_OK(uv_replace_allocator(scarce_malloc, scarce_realloc, scarce_calloc, free));
+  create_directory("top");
+  create_directory("top/a");
+  create_directory("top/a/b");
+}
+
+static void count_call(uv_fs_event_t *handle, const char *name, int events, int status) {
+  EXPECT(name && events && !status);
+  ((struct watch *)handle->data)->calls++;
+}
+
+/* Starts with none of a resource and then one more each time, until that is enough. */
+static void start_on_a_rising_budget(uv_loop_t *loop, atomic_int *left, int shortage) {
+  *left = 0;
+  int error = watch_start(&watch, "top", UV_FS_EVENT_RECURSIVE);
+  EXPECT_ERROR(error, shortage);
+  for (int budget = 1; error; budget++) {
+    EXPECT_ERROR(error, shortage);
+    EXPECT(!uv_loop_alive(loop));
+    *left = budget;
+    error = uv_fs_event_start(&watch.handle, count_call, "top", UV_FS_EVENT_RECURSIVE);
+  }
+  *left = -1;
+  append_line(watches_name_entries() ? "top/a/b/file" : "top/file");
+  RUN_UNTIL(loop, watch.calls);
+  close_all(loop);
+}
+
+TEST(a_start_without_memory_fails_whole) {
+  set_up();
+  start_on_a_rising_budget(loop, &allocations_left, UV_ENOMEM);
+}
+
+TEST(a_start_without_enough_watches_fails_whole) {
+  SKIP_IF(!watches_name_entries(), "this build does not use inotify");
+  set_up();
+  start_on_a_rising_budget(loop, &watches_left, UV_ENOSPC);
+}
+
+TEST(a_new_directory_that_cannot_be_watched_is_named_with_the_error) {
+  SKIP_IF(!watches_name_entries(), "this build does not use inotify");
+  set_up();
+  EXPECT_OK(watch_start(&watch, "top", UV_FS_EVENT_RECURSIVE));
+  watches_left = 0;
+  create_directory("top/a/new");
+  RUN_UNTIL(loop, watch.error);
+  EXPECT_ERROR(watch.error, UV_ENOSPC);
+  EXPECT_STR(watch.names, "|a/new|a/new|");
+  append_line("top/a/b/file");
+  watch_await(&watch, "a/b/file");
+  close_all(loop);
+}
+
+TEST(events_without_memory_are_reported_as_lost) {
+  set_up();
+  EXPECT_OK(watch_start(&watch, "top", 0));
+  append_line("top/file");
+  allocations_left = 0;
+  RUN_UNTIL(loop, watch.losses);
+  allocations_left = -1;
+  EXPECT_EQ(watch.events, UV_CHANGE);
+  append_line("top/later");
+  watch_await(&watch, watches_name_entries() ? "later" : "top");
+  close_all(loop);
+}
+
+static void note_poll(uv_fs_poll_t *handle, int status, const uv_stat_t *before,
+                      const uv_stat_t *after) {
+  note("%s:%d>%d", status_name(status), (int)before->st_size, (int)after->st_size);
+  CLOSE(handle, NULL);
+}
+
+TEST(polling_resumes_when_memory_returns) {
+  set_up();
+  append_line("file");
+  uv_fs_poll_t poll;
+  EXPECT_OK(uv_fs_poll_init(loop, &poll));
+  allocations_left = 0;
+  EXPECT_ERROR(uv_fs_poll_start(&poll, note_poll, "file", 1), UV_ENOMEM);
+  allocations_left = -1;
+  EXPECT_OK(uv_fs_poll_start(&poll, note_poll, "file", 1));
+  RUN_UNTIL(loop, loop->active_reqs.count == 0);
+
+  allocations_left = 0;
+  for (int turn = 0; turn < 5; turn++)
+    EXPECT(uv_run(loop, UV_RUN_ONCE));
+  allocations_left = -1;
+  append_line("file");
+  EXPECT_OK(uv_run(loop, UV_RUN_DEFAULT));
+  EXPECT_NOTES("ok:5>10");
+}
