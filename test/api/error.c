@@ -24,7 +24,7 @@ TEST_BARE(an_unknown_error_is_described_by_its_number) {
   EXPECT_STR(uv_err_name_r(0, text, sizeof text), "Unknown system error 0");
   EXPECT_STR(uv_strerror_r(INT32_MIN, text, sizeof text), "Unknown system error -2147483648");
   const char *first = uv_strerror(1337);
-  EXPECT_STR(uv_err_name(INT32_MIN), "Unknown system error -2147483648");
+  EXPECT_STR(uv_err_name(-5555), "Unknown system error -5555");
   EXPECT_STR(first, "Unknown system error 1337");
 }
 

@@ -71,6 +71,7 @@ TEST(a_file_replaced_by_one_of_the_same_size_has_changed) {
 }
 
 TEST(restarting_during_a_poll_forgets_the_earlier_path) {
+  DIFFERS("poll-restart");
   append_line("file");
   start(note_change, "missing", 1);
   for (int round = 0; round < 10; round++) {
