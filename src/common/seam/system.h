@@ -78,8 +78,4 @@ int os_identity(uv_utsname_t *identity);
 /* How many processors the process may keep busy at once; 0 or less if that is unknown. */
 long os_usable_cpus(void);
 
-/* The bytes that the process may still use before a limit of its own is reached, whatever the
- * machine has free. Returns false if there is no such limit. */
-bool os_memory_headroom(uint64_t *bytes);
-
 #endif

@@ -2,7 +2,19 @@
  */
 #include "procfs.h"
 
+#include "base/memory.h"
+
 #include <stdio.h>
+
+bool cgroup_find_own(const char *controller, struct cgroup *group) {
+  char *membership = NULL, *mounts = NULL;
+  bool found = procfs_read("/proc/self/cgroup", &membership) == 0 &&
+               procfs_read("/proc/self/mountinfo", &mounts) == 0 &&
+               cgroup_locate(membership, mounts, controller, group);
+  memory_free(membership);
+  memory_free(mounts);
+  return found;
+}
 
 /* Reads the `count` numbers of one of the group's files. */
 static bool read_limits(const struct cgroup *group, const char *file, uint64_t *limits, int count) {

@@ -1,11 +1,10 @@
 /* The machine's processors, load and age, and the program's file. */
-#include "system/system.h"
+#include "system/system_unix.h"
 
 #include "procfs.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdio.h>
 #include <sys/sysinfo.h>
 #include <time.h>
@@ -86,12 +85,5 @@ int os_uptime(double *seconds) {
 }
 
 int os_program_path(char **path) {
-  char target[PATH_MAX + 1];
-  ssize_t length = readlink("/proc/self/exe", target, sizeof target);
-  if (length < 0)
-    return -errno;
-  if (length > PATH_MAX)
-    return UV_ENAMETOOLONG;
-  target[length] = '\0';
-  return reply_copy(target, path);
+  return link_target_copy("/proc/self/exe", path);
 }

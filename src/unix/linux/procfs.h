@@ -47,6 +47,9 @@ struct cgroup {
 bool cgroup_locate(const char *membership, const char *mounts, const char *controller,
                    struct cgroup *group);
 
+/* The same, for this process. */
+bool cgroup_find_own(const char *controller, struct cgroup *group);
+
 /* Moves to the parent group, if one is visible. */
 bool cgroup_ascend(struct cgroup *group);
 

@@ -2,6 +2,7 @@
 #include "system/system_unix.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -34,6 +35,17 @@ int uv_chdir(const char *dir) {
   if (dir == NULL)
     return UV_EFAULT;
   return chdir(dir) == 0 ? 0 : -errno;
+}
+
+int link_target_copy(const char *link, char **target) {
+  char path[PATH_MAX];
+  ssize_t length = readlink(link, path, sizeof path);
+  if (length < 0)
+    return -errno;
+  if (length == sizeof path)
+    return UV_ENAMETOOLONG;
+  path[length] = '\0';
+  return reply_copy(path, target);
 }
 
 int os_temporary_folder(char *buffer, size_t *size) {

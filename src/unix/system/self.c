@@ -26,6 +26,10 @@ int os_priority_set(uv_pid_t pid, int priority) {
   return setpriority(PRIO_PROCESS, (id_t)pid, priority) == 0 ? 0 : -errno;
 }
 
+uint64_t bytes_in_pages(uint64_t pages) {
+  return pages * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
 static uint64_t soft_limit(int resource) {
   struct rlimit limit;
   bool is_set = getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;

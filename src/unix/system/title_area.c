@@ -50,6 +50,10 @@ void os_title_setup(int argc, char **argv) {
   }
 }
 
+bool title_area_is_claimed(void) {
+  return area.start != NULL;
+}
+
 int title_area_write(const char *title) {
   size_t size = strlen(title) + 1;
   if (size > area.size)

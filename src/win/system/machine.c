@@ -95,14 +95,13 @@ uint64_t uv_get_constrained_memory(void) {
   return SMALLER(own, shared) == UINT64_MAX ? 0 : SMALLER(own, shared);
 }
 
-bool os_memory_headroom(uint64_t *bytes) {
-  /* What the process can still commit takes its job's limit into account. */
+uint64_t uv_get_available_memory(void) {
   MEMORYSTATUSEX memory = {.dwLength = sizeof memory};
-  uint64_t limit = uv_get_constrained_memory();
-  if (limit == 0 || !GlobalMemoryStatusEx(&memory))
-    return false;
-  *bytes = SMALLER(limit, SMALLER(memory.ullAvailPageFile, memory.ullAvailPhys));
-  return true;
+  if (!GlobalMemoryStatusEx(&memory))
+    return 0;
+  /* What the process can still commit takes its job's limit into account. */
+  return uv_get_constrained_memory() != 0 ? SMALLER(memory.ullAvailPageFile, memory.ullAvailPhys)
+                                          : memory.ullAvailPhys;
 }
 
 /* Version */

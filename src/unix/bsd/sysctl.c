@@ -1,0 +1,24 @@
+/* What macOS and the BSDs all tell in the same way. */
+#include "bsd/sysctl.h"
+
+#include "unix.h"
+
+#include <stdlib.h>
+#include <sys/time.h>
+
+int sysctl_read(int *name, unsigned length, void *value, size_t size) {
+  return status_of(sysctl(name, length, value, &size, NULL, 0));
+}
+
+int sysctl_sampling_rate(uint64_t *rate) {
+  struct clockinfo clocks;
+  int error = SYSCTL_READ(&clocks, sizeof clocks, CTL_KERN, KERN_CLOCKRATE);
+  if (!error)
+    *rate = (uint64_t)(clocks.stathz > 0 ? clocks.stathz : LARGER(clocks.hz, 1));
+  return error;
+}
+
+void uv_loadavg(double avg[3]) {
+  if (getloadavg(avg, 3) != 3)
+    avg[0] = avg[1] = avg[2] = 0;
+}

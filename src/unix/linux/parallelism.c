@@ -1,0 +1,20 @@
+/* How many processors the process may use, by its affinity and its control group's quota. */
+#include "seam/system.h"
+
+#include "procfs.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+long os_usable_cpus(void) {
+  /* One cpu_set_t has 1,024 processors, and a kernel may be built for 8,192. */
+  cpu_set_t allowed[8];
+  long count = sched_getaffinity(0, sizeof allowed, allowed) == 0
+                   ? CPU_COUNT_S(sizeof allowed, allowed)
+                   : sysconf(_SC_NPROCESSORS_ONLN);
+
+  struct cgroup group;
+  uint64_t quota =
+      count > 1 && cgroup_find_own("cpu", &group) ? cgroup_cpu_limit(&group) : UINT64_MAX;
+  return count > 1 && quota < (uint64_t)count ? (long)quota : count;
+}

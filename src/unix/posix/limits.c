@@ -1,0 +1,17 @@
+/* How much memory there is, on systems that limit a process only by setrlimit. */
+#include "system/system_unix.h"
+
+#include <unistd.h>
+
+uint64_t uv_get_total_memory(void) {
+  long pages = sysconf(_SC_PHYS_PAGES);
+  return pages > 0 ? bytes_in_pages((uint64_t)pages) : 0;
+}
+
+uint64_t uv_get_constrained_memory(void) {
+  return rlimit_memory();
+}
+
+uint64_t uv_get_available_memory(void) {
+  return uv_get_free_memory();
+}
