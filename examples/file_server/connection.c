@@ -1,0 +1,130 @@
+/* The life of a connection: requests are answered one at a time, in order, and reading pauses
+ * while the input buffer is full. */
+
+#include "server.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer);
+
+static uv_stream_t *stream_of(struct connection *connection) {
+  return (uv_stream_t *)&connection->socket;
+}
+
+static bool is_closing(const struct connection *connection) {
+  return uv_is_closing((const uv_handle_t *)&connection->socket) != 0;
+}
+
+void connection_release(uv_handle_t *handle) {
+  struct connection *connection = handle->data;
+  if (--connection->references == 0)
+    free(connection);
+}
+
+void connection_close(struct connection *connection) {
+  if (is_closing(connection))
+    return;
+  idle_stop(connection);
+  uv_close((uv_handle_t *)&connection->socket, connection_release);
+}
+
+void connection_stop(struct connection *connection) {
+  if (connection->state != REPLYING)
+    connection_close(connection);
+}
+
+static void lend_input(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
+  struct connection *connection = handle->data;
+  size_t used = connection->input_size;
+  (void)suggested;
+  *buffer = uv_buf_init(connection->input + used, (unsigned)(sizeof connection->input - used));
+}
+
+static void discard_input(struct connection *connection, size_t size) {
+  connection->input_size -= size;
+  memmove(connection->input, connection->input + size, connection->input_size);
+  if (connection->paused && size > 0) {
+    connection->paused = false;
+    if (uv_read_start(stream_of(connection), lend_input, on_read) < 0)
+      connection_close(connection);
+  }
+}
+
+static void answer_next_request(struct connection *connection) {
+  struct http_request *request = &connection->request;
+  enum http_status status = http_parse(connection->input, connection->input_size, request);
+  if (status == HTTP_INCOMPLETE) {
+    connection->state = WAITING;
+    if (connection->input_ended)
+      connection_close(connection);
+    return;
+  }
+  connection->state = REPLYING;
+  connection->references++;
+  discard_input(connection, request->size);
+  reply_start(connection, status);
+}
+
+static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
+  struct connection *connection = stream->data;
+  (void)buffer;
+  if (size < 0 && (size != UV_EOF || connection->state == DRAINING))
+    connection_close(connection);
+  if (is_closing(connection) || connection->state == DRAINING)
+    return;
+  if (size == UV_EOF)
+    connection->input_ended = true;
+  else
+    connection->input_size += (size_t)size;
+  if (connection->input_size == sizeof connection->input) {
+    connection->paused = true;
+    uv_read_stop(stream);
+  }
+  if (connection->state == WAITING)
+    answer_next_request(connection);
+}
+
+static void on_shutdown(uv_shutdown_t *request, int status) {
+  if (status < 0)
+    connection_close(request->handle->data);
+}
+
+static void drain(struct connection *connection) {
+  connection->state = DRAINING;
+  discard_input(connection, connection->input_size);
+  if (connection->input_ended ||
+      uv_shutdown(&connection->shutdown, stream_of(connection), on_shutdown) < 0)
+    connection_close(connection);
+}
+
+void connection_reply_done(struct connection *connection) {
+  if (is_closing(connection)) {
+    connection_release((uv_handle_t *)&connection->socket);
+    return;
+  }
+  connection->references--;
+  if (connection->request.keep_alive && !connection->server->stopping)
+    answer_next_request(connection);
+  else
+    drain(connection);
+}
+
+void connection_accept(uv_stream_t *listener, int status) {
+  if (status < 0)
+    return;
+  struct connection *connection = calloc(1, sizeof *connection);
+  if (connection == NULL || uv_tcp_init(listener->loop, &connection->socket) < 0) {
+    (void)fputs("file_server: out of memory\n", stderr);
+    exit(1);
+  }
+  connection->socket.data = connection;
+  connection->server = listener->loop->data;
+  connection->references = 1;
+  idle_start(connection);
+  uv_stream_t *stream = stream_of(connection);
+  if (uv_accept(listener, stream) < 0 || uv_tcp_nodelay(&connection->socket, 1) < 0 ||
+      uv_read_start(stream, lend_input, on_read) < 0)
+    connection_close(connection);
+}

@@ -1,0 +1,77 @@
+/* The parts of the file server. A request passes through connection.c, reply.c and transfer.c. */
+
+#ifndef FILE_SERVER_SERVER_H
+#define FILE_SERVER_SERVER_H
+
+#include "http.h"
+
+#include <stdint.h>
+#include <uv.h>
+
+enum {
+  MAX_FOLDER = 1024,
+  MAX_HEAD = 320
+};
+
+struct server {
+  uv_tcp_t listener;
+  const char *folder;
+  size_t folder_size;
+  uint64_t idle_ms;
+  bool stopping;
+};
+
+enum connection_state {
+  WAITING,  /* For a whole request. */
+  REPLYING, /* One file request or write is in flight. */
+  DRAINING  /* Discarding input: to close with unread bytes would reset the last reply away. */
+};
+
+struct connection {
+  uv_tcp_t socket;
+  uv_timer_t idle_timer;
+  struct server *server;
+  enum connection_state state;
+  int references; /* Its open handles, and the reply in progress. */
+  bool paused;
+  bool input_ended;
+  uv_shutdown_t shutdown;
+
+  uv_fs_t file_request;
+  uv_write_t write;
+  uv_file file;
+  uint64_t offset; /* The part of the file still to send is from here to `end`. */
+  uint64_t end;
+  char *chunk;
+  size_t head_size;
+  size_t checked; /* How much of `path` is known to hold no link. */
+  char head[MAX_HEAD];
+  char path[MAX_FOLDER + HTTP_MAX_PATH];
+
+  struct http_request request;
+  size_t input_size;
+  char input[HTTP_MAX_REQUEST];
+};
+
+/* connection.c */
+void connection_accept(uv_stream_t *listener, int status);
+void connection_reply_done(struct connection *connection);
+/* Closes now if no reply is in progress. */
+void connection_stop(struct connection *connection);
+/* Closes now. The memory lasts until the reply in progress has unwound. */
+void connection_close(struct connection *connection);
+void connection_release(uv_handle_t *handle);
+
+/* reply.c: answers `connection->request`, then calls connection_reply_done. */
+void reply_start(struct connection *connection, enum http_status status);
+void reply_finish(struct connection *connection, int error);
+
+/* transfer.c: sends `head` and the file's range, then calls reply_finish. */
+void transfer_start(struct connection *connection);
+
+/* idle.c: closes a connection that makes no progress. */
+void idle_start(struct connection *connection);
+void idle_restart(struct connection *connection);
+void idle_stop(struct connection *connection);
+
+#endif
