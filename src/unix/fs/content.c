@@ -1,0 +1,68 @@
+/* Opening, reading, writing and closing files. */
+#include "fs/file.h"
+
+SAME_FIELD(uv_buf_t, base, struct iovec, iov_base);
+SAME_FIELD(uv_buf_t, len, struct iovec, iov_len);
+
+int os_fs_system_error(ssize_t result) {
+  return (int)-result;
+}
+
+int os_fs_open(const char *path, int flags, int mode) {
+  RETURN_UNINTERRUPTED(open(path, flags | O_CLOEXEC, mode));
+}
+
+/* An interrupted close has still released the descriptor, so it is neither repeated nor reported.
+ */
+int os_fs_close(uv_file file) {
+  int status = status_of(close(file));
+  return status == UV_EINTR || status == -EINPROGRESS ? 0 : status;
+}
+
+/* UV_EINTR is passed on: a signal is how a program breaks off a wait for input. */
+ssize_t os_fs_read(uv_file file, const uv_buf_t *buffers, unsigned count, int64_t offset) {
+  if (count == 1 && offset < 0)
+    return count_of(read(file, buffers->base, buffers->len));
+  if (count == 1)
+    return count_of(pread(file, buffers->base, buffers->len, offset));
+  const struct iovec *vector = (const struct iovec *)buffers;
+  int length = (int)SMALLER(count, IOV_MAX);
+  return count_of(offset < 0 ? readv(file, vector, length) : preadv(file, vector, length, offset));
+}
+
+/* One write, of `buffers` without their first `skipped` bytes, which lie within the first. */
+static ssize_t write_some(uv_file file, const uv_buf_t *buffers, unsigned count, size_t skipped,
+                          int64_t offset) {
+  if (count == 1 || skipped > 0) {
+    const char *bytes = skipped > 0 ? buffers->base + skipped : buffers->base;
+    size_t size = SMALLER(buffers->len - skipped, INT_MAX); /* the BSDs refuse more */
+    return count_of(offset < 0 ? write(file, bytes, size) : pwrite(file, bytes, size, offset));
+  }
+  const struct iovec *vector = (const struct iovec *)buffers;
+  int length = (int)SMALLER(count, IOV_MAX);
+  return count_of(offset < 0 ? writev(file, vector, length)
+                             : pwritev(file, vector, length, offset));
+}
+
+ssize_t os_fs_write(uv_file file, const uv_buf_t *buffers, unsigned count, int64_t offset) {
+  ssize_t total = 0;
+  size_t skipped = 0;
+  while (count > 0) {
+    ssize_t written = write_some(file, buffers, count, skipped, offset < 0 ? -1 : offset + total);
+    if (written == UV_EINTR)
+      continue;
+    if (written < 0)
+      return total > 0 ? total : written;
+    if (written == 0 && buffers->len > 0)
+      break;
+    total += written;
+    skipped += (size_t)written;
+    for (; count > 0 && skipped >= buffers->len; buffers++, count--)
+      skipped -= buffers->len;
+  }
+  return total;
+}
+
+int os_fs_ftruncate(uv_file file, int64_t size) {
+  RETURN_UNINTERRUPTED(ftruncate(file, size));
+}

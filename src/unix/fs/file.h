@@ -1,0 +1,55 @@
+/* What the file calls need from each Unix, and what they share. Errors are UV_E* codes. */
+#ifndef XUV_UNIX_FS_FILE_H
+#define XUV_UNIX_FS_FILE_H
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+
+#include "seam/os_fs.h"
+#include "unix.h"
+
+/* Returns the count or the error of `call`, which is repeated for as long as signals cut it off. */
+#define RETURN_UNINTERRUPTED(call)                                                                 \
+  do {                                                                                             \
+    int outcome = (call);                                                                          \
+    if (!interrupted(outcome))                                                                     \
+      return outcome < 0 ? -errno : outcome;                                                       \
+  } while (true)
+
+/* The fields that every `struct statfs` and `struct statvfs` has, for a uv_statfs_t. */
+#define VOLUME_COUNTS(from)                                                                        \
+  .f_bsize = (uint64_t)(from).f_bsize, .f_blocks = (uint64_t)(from).f_blocks,                      \
+  .f_bfree = (uint64_t)(from).f_bfree, .f_bavail = (uint64_t)(from).f_bavail,                      \
+  .f_files = (uint64_t)(from).f_files, .f_ffree = (uint64_t)(from).f_ffree
+
+static inline uv_timespec_t file_time(struct timespec time) {
+  return (uv_timespec_t){(long)time.tv_sec, time.tv_nsec};
+}
+
+/* os_fs_stat() or, if `path` is NULL, os_fs_fstat(), by the calls of POSIX. */
+int file_status_portable(int fd, const char *path, enum links links, uv_stat_t *status);
+
+/* Each of the rest is in a file of its own name, chosen by system. So are os_fs_statfs(), in
+ * file_volume.c, and the flushes, in file_sync.c. */
+
+/* As file_status_portable(), by the best call there is. */
+int file_status(int fd, const char *path, enum links links, uv_stat_t *status);
+
+/* Fills in the fields that systems name differently or lack: times, flags and generation. */
+void file_times(const struct stat *from, uv_stat_t *status);
+
+uv_dirent_type_t file_entry_type(const struct dirent *entry);
+
+/* Has the kernel move 1 to `length` bytes of `source`, from `offset`, to the position of `target`.
+ * One attempt: it may give UV_EINTR, UV_EAGAIN, or 0 at the end. UV_ENOTSUP means that nothing was
+ * moved and that reading and writing should be tried. It may raise SIGPIPE. */
+ssize_t file_transfer(int target, int source, int64_t offset, size_t length);
+
+/* Makes the empty file `target`, open at `target_path`, share the blocks of `source`. On success
+ * the path may name another file than the descriptor does. */
+int file_clone(int source, int target, const char *target_path);
+
+#endif

@@ -1,0 +1,9 @@
+/* A file's times, where stat() has no time of birth: the last change of status stands in. */
+#include "fs/file.h"
+
+void file_times(const struct stat *from, uv_stat_t *status) {
+  status->st_atim = file_time(from->st_atim);
+  status->st_mtim = file_time(from->st_mtim);
+  status->st_ctim = file_time(from->st_ctim);
+  status->st_birthtim = status->st_ctim;
+}
