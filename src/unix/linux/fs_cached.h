@@ -1,0 +1,23 @@
+/* File calls that succeed from the kernel's caches or not at all, and so may run on a loop. */
+#ifndef XUV_UNIX_LINUX_FS_CACHED_H
+#define XUV_UNIX_LINUX_FS_CACHED_H
+
+#include "seam/fs_shortcut.h"
+
+/* In a request's hints: it might have been served, had more been known about its mount. */
+enum {
+  HINT_SURVEY = 1
+};
+
+enum shortcut cached_read(uv_fs_t *req);
+enum shortcut cached_stat(uv_fs_t *req);
+enum shortcut cached_open(uv_fs_t *req);
+
+/* These are for a descriptor that is believed to be on a local mount, which they confirm. */
+enum shortcut cached_fstat(uv_fs_t *req);
+enum shortcut cached_close(uv_fs_t *req);
+
+/* Surveys the mount of the path of a stat request. May block. */
+void cached_survey_path(const uv_fs_t *req);
+
+#endif
