@@ -1,0 +1,148 @@
+/* Looking up addresses and names. */
+#include "base/address.h"
+#include "base/idna.h"
+#include "base/memory.h"
+#include "seam/resolver.h"
+#include "work/pool.h"
+
+enum {
+  LONGEST_HOST_NAME = 255
+};
+
+/* The arguments of a lookup that outlasts its call. The pointers lead into the same block. */
+struct query {
+  const char *node;
+  const char *service;
+  const struct addrinfo *hints;
+  struct addrinfo hints_copy;
+  char text[];
+};
+
+struct address_lookup {
+  uv_req_t request;
+  uv_loop_t *loop;
+  uv_getaddrinfo_cb callback;
+  struct query *query;
+  int result;
+};
+OVERLAY(address_lookup, uv_getaddrinfo_t)
+_Static_assert(sizeof(struct address_lookup) <= offsetof(uv_getaddrinfo_t, addrinfo), "no room");
+
+struct name_lookup {
+  uv_req_t request;
+  uv_loop_t *loop;
+  uv_getnameinfo_cb callback;
+  struct sockaddr_in6 address; /* or the smaller sockaddr_in */
+  int flags;
+  int result;
+};
+OVERLAY(name_lookup, uv_getnameinfo_t)
+_Static_assert(sizeof(struct name_lookup) <= offsetof(uv_getnameinfo_t, host), "no room");
+
+static struct query *copy_query(const char *node, const char *service,
+                                const struct addrinfo *hints) {
+  size_t node_size = node ? strlen(node) + 1 : 0;
+  size_t service_size = service ? strlen(service) + 1 : 0;
+  struct query *query = memory_allocate_zeroed(1, sizeof *query + node_size + service_size);
+  if (!query)
+    return NULL;
+  if (node)
+    query->node = memcpy(query->text, node, node_size);
+  if (service)
+    query->service = memcpy(query->text + node_size, service, service_size);
+  if (hints) {
+    query->hints_copy = (struct addrinfo){.ai_flags = hints->ai_flags,
+                                          .ai_family = hints->ai_family,
+                                          .ai_socktype = hints->ai_socktype,
+                                          .ai_protocol = hints->ai_protocol};
+    query->hints = &query->hints_copy;
+  }
+  return query;
+}
+
+static void find_addresses(void *request) {
+  uv_getaddrinfo_t *req = request;
+  struct address_lookup *lookup = request;
+  const struct query *query = lookup->query;
+  lookup->result =
+      resolver_find_addresses(query->node, query->service, query->hints, &req->addrinfo);
+}
+
+static void deliver_addresses(struct loop *loop, void *request, int status) {
+  uv_getaddrinfo_t *req = request;
+  struct address_lookup *lookup = request;
+  int result = status ? UV_EAI_CANCELED : lookup->result;
+  memory_free(lookup->query);
+  if (result)
+    req->addrinfo = NULL;
+  DISPATCH(loop, "getaddrinfo", lookup->callback, req, result, req->addrinfo);
+}
+
+/* What both kinds of lookup need of their request and their loop. */
+static int check_lookup(uv_loop_t *loop, const void *request, bool has_callback) {
+  if (!request || (has_callback && !loop))
+    return UV_EINVAL;
+  return has_callback ? request_check(loop_of(loop), request) : 0;
+}
+
+int uv_getaddrinfo(uv_loop_t *loop, uv_getaddrinfo_t *req, uv_getaddrinfo_cb getaddrinfo_cb,
+                   const char *node, const char *service, const struct addrinfo *hints) {
+  static const struct job_kind kind = {UV_GETADDRINFO, find_addresses, deliver_addresses};
+  char ascii[LONGEST_HOST_NAME + 1];
+  if (node ? idna_to_ascii(node, ascii, sizeof ascii) < 0 : !service)
+    return UV_EINVAL;
+  int error = check_lookup(loop, req, getaddrinfo_cb != NULL);
+  if (error)
+    return error;
+
+  struct address_lookup *lookup = address_lookup_of(req);
+  job_init(req, UV_GETADDRINFO);
+  req->loop = loop;
+  req->addrinfo = NULL;
+  lookup->callback = getaddrinfo_cb;
+  lookup->query = copy_query(node ? ascii : NULL, service, hints);
+  if (!lookup->query)
+    return UV_ENOMEM;
+  if (!getaddrinfo_cb)
+    find_addresses(req);
+  error = getaddrinfo_cb ? job_submit(loop_of(loop), req, &kind) : lookup->result;
+  if (error || !getaddrinfo_cb)
+    memory_free(lookup->query);
+  return error;
+}
+
+static void find_names(void *request) {
+  uv_getnameinfo_t *req = request;
+  struct name_lookup *lookup = request;
+  lookup->result = resolver_find_names((struct sockaddr *)&lookup->address, lookup->flags,
+                                       req->host, req->service);
+}
+
+static void deliver_names(struct loop *loop, void *request, int status) {
+  uv_getnameinfo_t *req = request;
+  const struct name_lookup *lookup = request;
+  int result = status ? UV_EAI_CANCELED : lookup->result;
+  DISPATCH(loop, "getnameinfo", lookup->callback, req, result, result ? NULL : req->host,
+           result ? NULL : req->service);
+}
+
+int uv_getnameinfo(uv_loop_t *loop, uv_getnameinfo_t *req, uv_getnameinfo_cb getnameinfo_cb,
+                   const struct sockaddr *addr, int flags) {
+  static const struct job_kind kind = {UV_GETNAMEINFO, find_names, deliver_names};
+  if (!addr || address_size(addr) == 0)
+    return UV_EINVAL;
+  int error = check_lookup(loop, req, getnameinfo_cb != NULL);
+  if (error)
+    return error;
+
+  struct name_lookup *lookup = name_lookup_of(req);
+  job_init(req, UV_GETNAMEINFO);
+  req->loop = loop;
+  lookup->callback = getnameinfo_cb;
+  lookup->flags = flags;
+  memcpy(&lookup->address, addr, address_size(addr));
+  if (getnameinfo_cb)
+    return job_submit(loop_of(loop), req, &kind);
+  find_names(req);
+  return lookup->result;
+}

@@ -1,0 +1,157 @@
+/* A job's journey from its loop to a pool and back; the user's own jobs; cancelling. */
+#include "observe/jobs.h"
+#include "work/workers.h"
+
+SAME_FIELD(uv_work_t, loop, uv_getaddrinfo_t, loop);
+SAME_FIELD(uv_work_t, loop, uv_getnameinfo_t, loop);
+SAME_FIELD(uv_work_t, loop, uv_random_t, loop);
+
+/* A request has no room to point to its kind, so that is filed under its type. */
+static _Atomic(const struct job_kind *) kinds[UV_REQ_TYPE_MAX];
+
+static const struct job_kind *kind_of(const struct job *job) {
+  return atomic_load_relaxed(&kinds[job->type]);
+}
+
+struct loop *job_loop(const struct job *job) {
+  return loop_of(job->type == UV_FS ? ((const uv_fs_t *)job)->loop
+                                    : ((const uv_work_t *)job)->loop);
+}
+
+void job_init(void *request, uv_req_type type) {
+  job_of(request)->type = type;
+  atomic_store_relaxed(&job_of(request)->state, 0);
+}
+
+void job_adopt(struct loop *loop, void *request, const struct job_kind *kind) {
+  job_init(request, kind->type);
+  if (kind_of(request) != kind)
+    atomic_store_relaxed(&kinds[kind->type], kind);
+  request_start(loop, request, kind->type);
+  loop->jobs++;
+}
+
+static void disown(struct loop *loop, struct job *job) {
+  loop->jobs--;
+  request_finish(loop, job);
+}
+
+static void deliver(struct loop *loop, struct mail *mail) {
+  struct job *job = CONTAINER_OF(mail, struct job, mail);
+  unsigned state = atomic_load_relaxed(&job->state);
+  atomic_store_relaxed(&job->state, 0);
+  if (UNLIKELY(state & JOB_OBSERVED))
+    observer_job_over(loop, (uv_req_t *)job);
+  disown(loop, job);
+  kind_of(job)->finish(loop, job, state & JOB_CANCELED ? UV_ECANCELED : 0);
+}
+
+static int enqueue(xuv_pool_t *pool, struct loop *loop, struct job *job, unsigned flags) {
+  if (!pool)
+    return UV_ENOMEM;
+  if (UNLIKELY(loop->observer) && observer_job_queued(loop, (uv_req_t *)job))
+    flags |= JOB_OBSERVED;
+  atomic_store_relaxed(&job->state, pool->id << JOB_POOL_SHIFT | flags);
+  loop->may_spin = pool->may_spin;
+  int error = pool_add(pool, job);
+  if (error) {
+    atomic_store_relaxed(&job->state, 0);
+    if (flags & JOB_OBSERVED)
+      observer_job_over(loop, (uv_req_t *)job);
+  }
+  return error;
+}
+
+static int submit(xuv_pool_t *pool, struct loop *loop, void *request, const struct job_kind *kind) {
+  job_adopt(loop, request, kind);
+  int error = enqueue(pool, loop, request, JOB_CANCELABLE);
+  if (error)
+    disown(loop, request);
+  return error;
+}
+
+int job_submit(struct loop *loop, void *request, const struct job_kind *kind) {
+  xuv_pool_t *pool = kind->type == UV_FS ? pool_for_files(loop) : pool_for_work(loop);
+  return submit(pool, loop, request, kind);
+}
+
+int job_continue(struct loop *loop, void *request) {
+  return enqueue(pool_for_files(loop), loop, request, 0);
+}
+
+bool job_would_begin(struct loop *loop) {
+  xuv_pool_t *pool = pool_for_files(loop);
+  return pool && atomic_load_relaxed(&pool->outlook) == OUTLOOK_FREE;
+}
+
+void job_complete(struct loop *loop, void *request) {
+  job_of(request)->mail.deliver = deliver;
+  mail_post(loop, &job_of(request)->mail);
+}
+
+void job_run(struct job *job) {
+  bool observed = atomic_load_relaxed(&job->state) & JOB_OBSERVED;
+  uint64_t began = UNLIKELY(observed) ? uv_hrtime() : 0;
+  kind_of(job)->run(job);
+  if (UNLIKELY(observed))
+    observer_job_ran(job_loop(job), (uv_req_t *)job, began);
+}
+
+void job_return(struct job *job) {
+  job->mail.deliver = deliver;
+  mail_send(job_loop(job), &job->mail);
+}
+
+void job_cancel(struct job *job) {
+  atomic_fetch_or(&job->state, JOB_CANCELED);
+  job_complete(job_loop(job), job);
+}
+
+int uv_cancel(uv_req_t *req) {
+  switch (req->type) {
+  case UV_FS:
+  case UV_WORK:
+  case UV_GETADDRINFO:
+  case UV_GETNAMEINFO:
+  case UV_RANDOM: break;
+  default: return UV_EINVAL;
+  }
+  struct job *job = job_of(req);
+  unsigned state = atomic_load_relaxed(&job->state);
+  if (state & JOB_CANCELED)
+    return 0;
+  if (!(state & JOB_CANCELABLE) || !pools_withdraw(state >> JOB_POOL_SHIFT, job))
+    return UV_EBUSY;
+  job_cancel(job);
+  return 0;
+}
+
+static void run_work(void *request) {
+  uv_work_t *req = request;
+  req->work_cb(req);
+}
+
+static void finish_work(struct loop *loop, void *request, int status) {
+  uv_work_t *req = request;
+  if (req->after_work_cb)
+    DISPATCH(loop, "after work", req->after_work_cb, req, status);
+}
+
+int xuv_queue_work(uv_loop_t *public, xuv_pool_t *pool, uv_work_t *req, uv_work_cb work_cb,
+                   uv_after_work_cb after_work_cb) {
+  static const struct job_kind kind = {UV_WORK, run_work, finish_work};
+  struct loop *loop = loop_of(public);
+  int error = work_cb ? request_check(loop, req) : UV_EINVAL;
+  if (error)
+    return error;
+  req->loop = public;
+  req->work_cb = work_cb;
+  req->after_work_cb = after_work_cb;
+  xuv_pool_t *usual = pool_for_work(loop);
+  return submit(pool ? pool : usual, loop, req, &kind);
+}
+
+int uv_queue_work(uv_loop_t *loop, uv_work_t *req, uv_work_cb work_cb,
+                  uv_after_work_cb after_work_cb) {
+  return xuv_queue_work(loop, NULL, req, work_cb, after_work_cb);
+}

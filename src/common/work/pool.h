@@ -1,0 +1,39 @@
+/* Jobs: requests whose work is done on a thread pool, and whose callback follows on their loop.
+ * Everything here is for the loop's thread, and takes a pointer to any such request. */
+#ifndef XUV_WORK_POOL_H
+#define XUV_WORK_POOL_H
+
+#include "loop/request.h"
+
+/* What one type of request does. There is one of these for each type, and it is static. */
+struct job_kind {
+  uv_req_type type;
+  void (*run)(void *request); /* on a worker */
+
+  /* On the loop, with the request finished: calls the user. `status` is 0, or UV_ECANCELED. */
+  void (*finish)(struct loop *loop, void *request, int status);
+};
+
+/* Gives a request its type, and marks it as one that uv_cancel() cannot withdraw. */
+void job_init(void *request, uv_req_type type);
+
+/* Starts a request, whose public `loop` field is set, and queues it. After an error, which means
+ * that the pool has no thread and can make none, it is as if nothing had happened. */
+int job_submit(struct loop *loop, void *request, const struct job_kind *kind);
+
+/* Whether a file job submitted now would begin at once. Only then may its work be done by other
+ * means, or it could overtake a job that waits. */
+bool job_would_begin(struct loop *loop);
+
+/* Starts a request whose work has begun by other means, so that it cannot be cancelled. It ends
+ * with job_complete(), or with a job_continue() that succeeds. */
+void job_adopt(struct loop *loop, void *request, const struct job_kind *kind);
+
+/* Calls `finish` with the loop's next batch of mail: a callback that completes another job does
+ * not lengthen the batch, so a flood cannot starve the loop. */
+void job_complete(struct loop *loop, void *request);
+
+/* Queues the rest of an adopted request's work. Fails as job_submit() does. */
+int job_continue(struct loop *loop, void *request);
+
+#endif

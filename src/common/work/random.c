@@ -1,0 +1,45 @@
+/* Random bytes from the system. */
+#include "seam/resolver.h"
+#include "work/pool.h"
+
+struct draw {
+  uv_req_t request;
+  uv_loop_t *loop;
+  uv_random_cb callback;
+  void *buffer;
+  size_t size;
+  int result;
+};
+OVERLAY(draw, uv_random_t)
+
+static void fill(void *request) {
+  struct draw *draw = request;
+  draw->result = os_random(draw->buffer, draw->size);
+}
+
+static void deliver(struct loop *loop, void *request, int status) {
+  const struct draw *draw = request;
+  DISPATCH(loop, "random", draw->callback, request, status ? status : draw->result, draw->buffer,
+           draw->size);
+}
+
+int uv_random(uv_loop_t *loop, uv_random_t *req, void *buf, size_t buflen, unsigned flags,
+              uv_random_cb cb) {
+  static const struct job_kind kind = {UV_RANDOM, fill, deliver};
+  if (buflen > INT32_MAX)
+    return UV_E2BIG;
+  if (flags != 0)
+    return UV_EINVAL;
+  if (!cb)
+    return os_random(buf, buflen);
+  int error = loop && req ? request_check(loop_of(loop), req) : UV_EINVAL;
+  if (error)
+    return error;
+
+  struct draw *draw = draw_of(req);
+  draw->loop = loop;
+  draw->callback = cb;
+  draw->buffer = buf;
+  draw->size = buflen;
+  return job_submit(loop_of(loop), req, &kind);
+}

@@ -1,0 +1,48 @@
+/* What the Unixes' own thread files share. */
+#ifndef XUV_UNIX_THREAD_UNIX_H
+#define XUV_UNIX_THREAD_UNIX_H
+
+#include <pthread.h>
+
+#include "seam/thread.h"
+#include "unix.h"
+
+/* Enough for the name of a thread on any of them. */
+enum {
+  THREAD_NAME_ROOM = 64
+};
+
+/* Copies as much of `name` as fits in `size` bytes, with a terminator. */
+static inline void thread_cut_name(char *out, size_t size, const char *name) {
+  size_t length = strnlen(name, size - 1);
+  memcpy(out, name, length);
+  out[length] = '\0';
+}
+
+/* Spreads the five priorities over the range of the thread's scheduling policy. */
+static inline int thread_set_policy_priority(pthread_t thread, int priority) {
+  struct sched_param parameters;
+  int policy;
+  int error = pthread_getschedparam(thread, &policy, &parameters);
+  if (error)
+    return -error;
+  int lowest = sched_get_priority_min(policy);
+  int range = sched_get_priority_max(policy) - lowest;
+  int steps = UV_THREAD_PRIORITY_HIGHEST - UV_THREAD_PRIORITY_LOWEST;
+  int wanted = lowest + range * (priority - UV_THREAD_PRIORITY_LOWEST) / steps;
+  if (parameters.sched_priority == wanted)
+    return 0;
+  parameters.sched_priority = wanted;
+  return -pthread_setschedparam(thread, policy, &parameters);
+}
+
+static inline int thread_get_policy_priority(pthread_t thread, int *priority) {
+  struct sched_param parameters;
+  int policy;
+  int error = pthread_getschedparam(thread, &policy, &parameters);
+  if (!error)
+    *priority = parameters.sched_priority;
+  return -error;
+}
+
+#endif
