@@ -2,6 +2,19 @@
 
 add_compile_definitions(${xuv_definitions})
 
+# Drops from a list of files those that a suffix (_unix, _linux, _win) keeps for other systems.
+function(xuv_keep_for_this_system list)
+  if(WIN32)
+    set(foreign "unix|linux")
+  elseif(xuv_os STREQUAL "linux")
+    set(foreign "win")
+  else()
+    set(foreign "win|linux")
+  endif()
+  list(FILTER ${list} EXCLUDE REGEX "_(${foreign})(\\.c)?$")
+  set(${list} "${${list}}" PARENT_SCOPE)
+endfunction()
+
 function(xuv_add_folders)
   foreach(folder IN LISTS ARGN)
     file(GLOB present CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")

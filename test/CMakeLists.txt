@@ -4,16 +4,10 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CHECK REQUIRED check)
 
-# Lists a folder's C files, less those that a suffix (_unix, _linux, _win) keeps for other systems.
+# Lists the C files in test/<folder> that are for this system.
 function(xuv_glob_tests result folder)
   file(GLOB files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/test/${folder}/*.c")
-  if(WIN32)
-    list(FILTER files EXCLUDE REGEX "_(unix|linux)\\.c$")
-  elseif(xuv_os STREQUAL "linux")
-    list(FILTER files EXCLUDE REGEX "_win\\.c$")
-  else()
-    list(FILTER files EXCLUDE REGEX "_(win|linux)\\.c$")
-  endif()
+  xuv_keep_for_this_system(files)
   set(${result} "${files}" PARENT_SCOPE)
 endfunction()
 
@@ -49,6 +43,20 @@ endif()
 xuv_add_suite(api)
 if(XUV_ORACLE)
   return()
+endif()
+
+# The file tests again, on each of the paths that the defaults mostly pass by.
+if(xuv_poller STREQUAL "epoll")
+  xuv_glob_tests(files api)
+  list(FILTER files INCLUDE REGEX "/fs_[^/]*$")
+  list(FILTER files EXCLUDE REGEX "/fs_event[^/]*$")
+  foreach(file IN LISTS files)
+    cmake_path(GET file STEM name)
+    add_test(NAME pool/${name} COMMAND api_${name})
+    add_test(NAME ring/${name} COMMAND api_${name})
+    set_tests_properties(pool/${name} PROPERTIES TIMEOUT 180 ENVIRONMENT XUV_INLINE_FS=0)
+    set_tests_properties(ring/${name} PROPERTIES TIMEOUT 180 ENVIRONMENT "XUV_INLINE_FS=0;XUV_IO_URING=1")
+  endforeach()
 endif()
 
 xuv_add_suite(ext)
