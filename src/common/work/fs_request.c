@@ -1,7 +1,7 @@
 /* A file request's storage: readying it, copying its arguments, reading it and cleaning it up. */
 #include "base/memory.h"
-#include "loop/request.h"
 #include "work/fs.h"
+#include "work/pool.h"
 
 /* `statbuf` and the room for copies are left alone: an argument may point into them. */
 int fs_prepare(uv_loop_t *loop, uv_fs_t *req, uv_fs_type type, uv_fs_cb cb) {
@@ -10,7 +10,7 @@ int fs_prepare(uv_loop_t *loop, uv_fs_t *req, uv_fs_type type, uv_fs_cb cb) {
   int error = cb && loop ? request_check(loop_of(loop), req) : 0;
   if (error)
     return error;
-  req->type = UV_FS;
+  job_init(req, UV_FS);
   req->fs_type = type;
   req->loop = loop;
   req->cb = cb;

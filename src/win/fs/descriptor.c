@@ -46,13 +46,15 @@ int file_finish(HANDLE handle, int result) {
   return result;
 }
 
-/* The first two may come from checks of ours, with no call to Windows behind them. */
+/* The first three may come from checks of ours, with no call to Windows behind them. */
 int os_fs_system_error(ssize_t result) {
   int reason = (int)GetLastError();
   if (result == UV_ENOMEM && uv_translate_sys_error(reason) != result)
     return ERROR_OUTOFMEMORY;
   if (result == UV_EINVAL && uv_translate_sys_error(reason) != result)
     return ERROR_INVALID_PARAMETER;
+  if (result == UV_ECANCELED)
+    return ERROR_OPERATION_ABORTED;
   return result < 0 ? reason : ERROR_SUCCESS;
 }
 
