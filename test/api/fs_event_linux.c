@@ -200,7 +200,7 @@ static unsigned next_random(unsigned *state) {
 }
 
 static void random_path(unsigned *state, char path[PATH_SIZE]) {
-  memcpy(path, next_random(state) % 6 ? "top" : "out", 3);
+  memcpy(path, next_random(state) % 6 ? "top" : "out", sizeof "top");
   char *end = path + 3;
   for (unsigned depth = 1 + next_random(state) % 3; depth > 0; depth--) {
     *end++ = '/';
