@@ -143,7 +143,7 @@ static int run_all(const char *title) {
     if (entry->child)
       continue;
     TCase *group = tcase_create(entry->name);
-    *test = (TTest){"test", forks ? run_forked : run_spawned, title, entry->line};
+    *test = (TTest){entry->name, forks ? run_forked : run_spawned, title, entry->line};
     if (forks)
       tcase_add_unchecked_fixture(group, make_folder, remove_folder);
     tcase_set_timeout(group, timeout());
