@@ -1,5 +1,5 @@
 /* A job's journey from its loop to a pool and back; the user's own jobs; cancelling. */
-#include "observe/jobs.h"
+#include "seam/job_observer.h"
 #include "work/workers.h"
 
 SAME_FIELD(uv_work_t, loop, uv_getaddrinfo_t, loop);

@@ -7,8 +7,8 @@
 
 static struct {
   atomic_bool ready;
-  uv_mutex_t lock; /* taken before any pool's */
-  struct list all; /* by rising id */
+  uv_mutex_t lock;     /* taken before any pool's */
+  struct list all;     /* by rising id */
   struct list orphans; /* jobs whose workers a fork has left behind */
   xuv_pool_t usual;
 } pools;

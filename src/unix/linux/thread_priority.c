@@ -10,8 +10,7 @@ enum {
 };
 
 static bool goes_by_niceness(uv_thread_t thread) {
-  return pthread_equal(thread, pthread_self()) &&
-         syscall(SYS_sched_getscheduler, 0) == SCHED_OTHER;
+  return pthread_equal(thread, pthread_self()) && syscall(SYS_sched_getscheduler, 0) == SCHED_OTHER;
 }
 
 int thread_set_priority(uv_thread_t thread, int priority) {

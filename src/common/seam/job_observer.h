@@ -1,8 +1,10 @@
 /* What the pool tells a loop's observer. */
-#ifndef XUV_OBSERVE_JOBS_H
-#define XUV_OBSERVE_JOBS_H
+#ifndef XUV_SEAM_JOB_OBSERVER_H
+#define XUV_SEAM_JOB_OBSERVER_H
 
-#include "loop/loop.h"
+#include "base/base.h"
+
+struct loop;
 
 /* On the loop's thread, while `loop->observer` is set. If it returns true, the next two follow. */
 bool observer_job_queued(struct loop *loop, const uv_req_t *request);
