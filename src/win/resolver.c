@@ -1,0 +1,59 @@
+/* Winsock's resolver, and the system's random bytes. */
+#include "win.h"
+
+#include <ntsecapi.h>
+
+#include "base/address.h"
+#include "seam/resolver.h"
+
+static int status_of_lookup(int code) {
+  switch (code) {
+  case 0: return 0;
+  case WSATRY_AGAIN: return UV_EAI_AGAIN;
+  case WSAEINVAL: return UV_EAI_BADFLAGS;
+  case WSANO_RECOVERY: return UV_EAI_FAIL;
+  case WSAEAFNOSUPPORT: return UV_EAI_FAMILY;
+  case WSA_NOT_ENOUGH_MEMORY: return UV_EAI_MEMORY;
+  case WSAHOST_NOT_FOUND: return UV_EAI_NONAME;
+  case WSATYPE_NOT_FOUND: return UV_EAI_SERVICE;
+  case WSAESOCKTNOSUPPORT: return UV_EAI_SOCKTYPE;
+  default: return uv_translate_sys_error(code);
+  }
+}
+
+/* The name is ASCII by now, so the narrow call loses nothing, and its result needs no copy. */
+int resolver_find_addresses(const char *node, const char *service, const struct addrinfo *hints,
+                            struct addrinfo **result) {
+  int error = winsock_start();
+  return error ? error : status_of_lookup(getaddrinfo(node, service, hints, result));
+}
+
+void uv_freeaddrinfo(struct addrinfo *ai) {
+  if (ai)
+    freeaddrinfo(ai);
+}
+
+static int narrow(const WCHAR *wide, char *text, size_t size) {
+  return wide_reply(wide, -1, text, &size) == 0 ? 0 : UV_EAI_OVERFLOW;
+}
+
+int resolver_find_names(const struct sockaddr *address, int flags, char host[NI_MAXHOST],
+                        char service[NI_MAXSERV]) {
+  WCHAR wide_host[NI_MAXHOST];
+  WCHAR wide_service[NI_MAXSERV];
+  int error = winsock_start();
+  if (!error)
+    error = status_of_lookup(GetNameInfoW(address, (socklen_t)address_size(address), wide_host,
+                                          NI_MAXHOST, wide_service, NI_MAXSERV, flags));
+  if (!error)
+    error = narrow(wide_host, host, NI_MAXHOST);
+  return error ? error : narrow(wide_service, service, NI_MAXSERV);
+}
+
+int os_random(void *buffer, size_t size) {
+  if (size == 0)
+    return 0;
+  if (!buffer)
+    return UV_EFAULT;
+  return RtlGenRandom(buffer, (ULONG)size) ? 0 : UV_EIO;
+}
