@@ -6,7 +6,10 @@
 #include "base/memory.h"
 #include "loop/timer.h"
 
-enum { RETRY_MS = 20, FIRST_SLOTS = 64 };
+enum {
+  RETRY_MS = 20,
+  FIRST_SLOTS = 64
+};
 
 /* The kernel may watch for more than `owner` wants. That is put right when an event comes, so
  * interest that stops and starts again costs nothing. */

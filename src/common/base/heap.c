@@ -3,7 +3,11 @@
 
 #include "base/memory.h"
 
-enum { ARITY = 4, FIRST_CAPACITY = 16, MOST_ENTRIES = 1 << 29 };
+enum {
+  ARITY = 4,
+  FIRST_CAPACITY = 16,
+  MOST_ENTRIES = 1 << 29
+};
 
 static void place(struct heap *heap, uint32_t index, struct heap_entry entry) {
   heap->entries[index] = entry;

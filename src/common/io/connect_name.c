@@ -4,8 +4,15 @@
 #include "io/stream_extras.h"
 #include "loop/timer.h"
 
-enum { RESOLUTION_DELAY_MS = 50, ATTEMPT_DELAY_MS = 250 };
-enum family { IPV6, IPV4, FAMILIES };
+enum {
+  RESOLUTION_DELAY_MS = 50,
+  ATTEMPT_DELAY_MS = 250
+};
+enum family {
+  IPV6,
+  IPV4,
+  FAMILIES
+};
 
 struct lookup {
   uv_getaddrinfo_t request;
@@ -161,8 +168,8 @@ static int look_up(struct race *race, enum family family, const char *host, cons
   struct addrinfo hints = {.ai_family = family == IPV6 ? AF_INET6 : AF_INET,
                            .ai_socktype = SOCK_STREAM};
   lookup->request.data = race;
-  int error =
-      uv_getaddrinfo(race->stream->handle.loop, &lookup->request, on_resolved, host, service, &hints);
+  int error = uv_getaddrinfo(race->stream->handle.loop, &lookup->request, on_resolved, host,
+                             service, &hints);
   lookup->running = !error;
   return error;
 }

@@ -1,7 +1,9 @@
 /* Poll handles: readiness of a descriptor that someone else reads and writes. */
 #include "io/poll.h"
 
-enum { POLL_EVENTS = UV_READABLE | UV_WRITABLE | UV_DISCONNECT | UV_PRIORITIZED };
+enum {
+  POLL_EVENTS = UV_READABLE | UV_WRITABLE | UV_DISCONNECT | UV_PRIORITIZED
+};
 
 int uv_poll_init_socket(uv_loop_t *loop, uv_poll_t *handle, uv_os_sock_t socket) {
   handle_init(loop, handle, UV_POLL);

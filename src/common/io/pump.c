@@ -2,7 +2,9 @@
 #include "base/memory.h"
 #include "io/stream_extras.h"
 
-enum { CHUNK_SIZE = 64 * 1024 };
+enum {
+  CHUNK_SIZE = 64 * 1024
+};
 
 /* It is the pump request's `extra` while under way, and outlives a pump whose source closes. */
 struct chunk {

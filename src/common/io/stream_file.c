@@ -3,7 +3,9 @@
 #include "base/memory.h"
 #include "io/write.h"
 
-enum { PIECE_SIZE = 256 * 1024 };
+enum {
+  PIECE_SIZE = 256 * 1024
+};
 
 struct file_copy {
   uv_fs_t read;

@@ -5,7 +5,9 @@
 #define ROOM ((sizeof(uv_write_t) - offsetof(struct write, room)) / sizeof(uv_buf_t))
 
 /* How many buffers of queued writes can leave in one system call. */
-enum { GATHERED_BUFFERS = 1024 };
+enum {
+  GATHERED_BUFFERS = 1024
+};
 
 static struct write *first_unsent(const struct stream *stream) {
   return (struct write *)stream->writes.unsent;

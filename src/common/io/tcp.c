@@ -133,7 +133,8 @@ int uv_tcp_connect(uv_connect_t *req, uv_tcp_t *handle, const struct sockaddr *a
 
 static int get_name(const uv_tcp_t *handle, bool peer, struct sockaddr *name, int *size) {
   uv_os_sock_t socket;
-  int error = handle_has(handle, STREAM_ADDRESS_IN_USE) ? UV_EADDRINUSE : tcp_socket(handle, &socket);
+  int error =
+      handle_has(handle, STREAM_ADDRESS_IN_USE) ? UV_EADDRINUSE : tcp_socket(handle, &socket);
   return error ? error : socket_name(socket, peer, name, size);
 }
 

@@ -1,7 +1,9 @@
 /* Multicast, broadcast and hop limits of UDP handles. */
 #include "io/udp.h"
 
-enum { MOST_HOPS = 255 };
+enum {
+  MOST_HOPS = 255
+};
 
 static int set_option(uv_udp_t *handle, enum socket_option option, int value) {
   uv_os_sock_t socket;
@@ -26,7 +28,8 @@ int uv_udp_set_multicast_loop(uv_udp_t *handle, int on) {
 }
 
 static bool parse(const char *text, union socket_address *address) {
-  return text && (uv_ip4_addr(text, 0, &address->v4) == 0 || uv_ip6_addr(text, 0, &address->v6) == 0);
+  return text &&
+         (uv_ip4_addr(text, 0, &address->v4) == 0 || uv_ip6_addr(text, 0, &address->v6) == 0);
 }
 
 /* NULL leaves `address` zero. */

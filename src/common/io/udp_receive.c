@@ -62,7 +62,8 @@ static int receive_once(struct udp *udp, uv_os_sock_t socket) {
   struct sockaddr_storage senders[DATAGRAM_BATCH];
   uv_buf_t chunks[DATAGRAM_BATCH];
   for (size_t i = 0; i < room; i++) {
-    chunks[i] = chunked ? uv_buf_init(buffer.base + i * LARGEST_DATAGRAM, LARGEST_DATAGRAM) : buffer;
+    chunks[i] =
+        chunked ? uv_buf_init(buffer.base + i * LARGEST_DATAGRAM, LARGEST_DATAGRAM) : buffer;
     memset(&senders[i], 0, sizeof senders[i]);
     datagrams[i] = (struct datagram){(struct sockaddr *)&senders[i], &chunks[i], 1, 0, 0};
   }

@@ -4,7 +4,9 @@
 #include "seam/os.h"
 
 /* Closed with its mail on the way: the close callback has to wait for that. */
-enum { ASYNC_MAIL_OWED = 0x100 };
+enum {
+  ASYNC_MAIL_OWED = 0x100
+};
 
 #define SIGNALLED ((uintptr_t)1)
 

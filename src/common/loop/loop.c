@@ -9,10 +9,12 @@ static uv_loop_t default_loop;
 
 static void init_lists(struct loop *loop) {
   struct list *lists[] = {
-      loop_handles(loop),         &loop->requests,          &loop->pending,
-      &loop->trailing,            &loop->timers.overflow,   &loop->tasks.ticks,
-      &loop->tasks.microtasks,    &loop->tasks.immediates,  &loop->hooks[HOOK_IDLE],
-      &loop->hooks[HOOK_PREPARE], &loop->hooks[HOOK_CHECK],
+      loop_handles(loop),       &loop->requests,
+      &loop->pending,           &loop->trailing,
+      &loop->timers.overflow,   &loop->tasks.ticks,
+      &loop->tasks.microtasks,  &loop->tasks.immediates,
+      &loop->hooks[HOOK_IDLE],  &loop->hooks[HOOK_PREPARE],
+      &loop->hooks[HOOK_CHECK],
   };
   for (size_t i = 0; i < COUNT_OF(lists); i++)
     list_init(lists[i]);

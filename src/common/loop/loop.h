@@ -9,7 +9,12 @@
 #include "seam/poller.h"
 #include "xuv.h"
 
-enum hook_kind { HOOK_IDLE, HOOK_PREPARE, HOOK_CHECK, HOOK_KINDS };
+enum hook_kind {
+  HOOK_IDLE,
+  HOOK_PREPARE,
+  HOOK_CHECK,
+  HOOK_KINDS
+};
 
 /* State that a higher layer attaches to a loop on first use, by storing it in `parts`. */
 enum loop_part_id {
@@ -54,10 +59,11 @@ struct loop {
   bool clock_is_stale;       /* user code has run since `now` was read */
   bool closed;               /* by a callback, so the outermost uv_run() frees it */
   bool wants_idle_time;
-  bool wants_io_uring; /* UV_LOOP_USE_IO_URING_SQPOLL */
-  bool may_spin;       /* set by the pool: waiting busily for a job can pay */
-  unsigned jobs;       /* kept by the pool: jobs that other threads will answer by mail */
-  unsigned depth;      /* calls of uv_run() in progress */
+  bool wants_io_uring;  /* UV_LOOP_USE_IO_URING_SQPOLL */
+  bool may_spin;        /* set by the pool: waiting busily for a job can pay */
+  unsigned jobs;        /* kept by the pool: jobs that other threads will answer by mail */
+  unsigned inline_jobs; /* file requests done on this thread, and awaiting their callback */
+  unsigned depth;       /* calls of uv_run() in progress */
 
   xuv_clock_mode clock;
   uint64_t now;          /* ns */
@@ -69,7 +75,7 @@ struct loop {
   struct list pending;  /* struct deferred, to run before the next wait */
   struct list trailing; /* struct deferred, to run when this iteration ends */
   struct list hooks[HOOK_KINDS];
-  uv_handle_t *closing;  /* ready for their close callback, newest first */
+  uv_handle_t *closing;   /* ready for their close callback, newest first */
   unsigned closing_count; /* those, and the ones that are held */
 
   struct mailbox mailbox;

@@ -4,8 +4,11 @@
 #include "loop/dispatch.h"
 #include "loop/phases.h"
 
-/* A chain of deferred callbacks gets this many links per poll, so that it cannot starve the rest. */
-enum { PENDING_ROUNDS = 8 };
+/* A chain of deferred callbacks gets this many links per poll, so that it cannot starve the rest.
+ */
+enum {
+  PENDING_ROUNDS = 8
+};
 
 static bool is_alive(struct loop *loop) {
   return loop->public->active_handles > 0 || loop->public->active_reqs.count > 0 ||
@@ -103,7 +106,7 @@ int uv_run(uv_loop_t *public, uv_run_mode mode) {
   bool alive = run(loop, mode);
 
   if (public->stop_flag)
-    public->stop_flag = 0;
+  public->stop_flag = 0;
   loop->tasks.draining = inside_a_task;
   if (--loop->depth > 0)
     return alive;

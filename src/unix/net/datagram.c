@@ -23,11 +23,11 @@ int datagram_connect(uv_os_sock_t socket, const struct sockaddr *address) {
 }
 
 struct msghdr datagram_to_send(const struct datagram *datagram) {
-  return (struct msghdr){
-      .msg_name = datagram->address,
-      .msg_namelen = datagram->address ? datagram_address_size(datagram->address) : 0,
-      .msg_iov = (struct iovec *)datagram->buffers,
-      .msg_iovlen = datagram->count};
+  return (struct msghdr){.msg_name = datagram->address,
+                         .msg_namelen =
+                             datagram->address ? datagram_address_size(datagram->address) : 0,
+                         .msg_iov = (struct iovec *)datagram->buffers,
+                         .msg_iovlen = datagram->count};
 }
 
 struct msghdr datagram_to_fill(const struct datagram *datagram) {

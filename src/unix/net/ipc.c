@@ -3,7 +3,9 @@
 #include "net/net.h"
 
 /* The most that Linux lets one message carry. */
-enum { PER_MESSAGE = 253 };
+enum {
+  PER_MESSAGE = 253
+};
 
 struct descriptor_queue {
   size_t first;

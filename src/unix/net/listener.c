@@ -2,7 +2,9 @@
 #include "io/udp.h"
 #include "net/net.h"
 
-enum { LONGEST_BURST = 32 };
+enum {
+  LONGEST_BURST = 32
+};
 
 int transport_listen(uv_stream_t *stream, int backlog) {
   struct transport *transport = transport_of(stream);

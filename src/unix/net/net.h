@@ -19,7 +19,8 @@ static inline struct watcher *stream_watcher(const void *stream) {
   return &transport_of(stream)->watcher;
 }
 
-/* Whether `fd` is free to be given to a handle whose watcher this is; if so makes it non-blocking. */
+/* Whether `fd` is free to be given to a handle whose watcher this is; if so makes it non-blocking.
+ */
 int net_check_foreign(struct loop *loop, const struct watcher *watcher, int fd);
 
 /* Gives a stream its descriptor, and the flags above that describe it. */

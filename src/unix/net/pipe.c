@@ -76,7 +76,8 @@ int transport_pipe_name(const uv_pipe_t *pipe, bool peer, char *buffer, size_t *
     *size = 0;
     return error;
   }
-  size_t length = (size_t)filled > PATH_OFFSET ? SMALLER((size_t)filled - PATH_OFFSET, PATH_ROOM) : 0;
+  size_t length =
+      (size_t)filled > PATH_OFFSET ? SMALLER((size_t)filled - PATH_OFFSET, PATH_ROOM) : 0;
   if (address.sun_path[0] || !pipe_has_abstract_names() || length == 0)
     return text_copy_out(address.sun_path, strnlen(address.sun_path, length), buffer, size);
   bool fits = length <= *size;

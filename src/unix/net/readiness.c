@@ -36,7 +36,8 @@ void readiness_udp_init(uv_udp_t *udp) {
 }
 
 int readiness_udp_open(uv_udp_t *udp, uv_os_sock_t socket, enum socket_origin origin) {
-  int error = origin == SOCKET_OURS ? 0 : net_check_foreign(handle_loop(udp), udp_watcher(udp), socket);
+  int error =
+      origin == SOCKET_OURS ? 0 : net_check_foreign(handle_loop(udp), udp_watcher(udp), socket);
   if (!error)
     udp_watcher(udp)->fd = socket;
   return error;
@@ -77,7 +78,8 @@ int readiness_poll_open(uv_poll_t *poll, uv_os_sock_t socket) {
   if (error == UV_EBADF)
     return error;
 
-  /* Only the kernel knows what it can poll. Some of that, a kqueue for one, has no blocking mode. */
+  /* Only the kernel knows what it can poll. Some of that, a kqueue for one, has no blocking mode.
+   */
   error = watcher_set(loop, watcher, IO_READ);
   watcher_drop(loop, watcher);
   return error;

@@ -108,7 +108,8 @@ int socket_set_membership(uv_os_sock_t socket, const struct socket_membership *m
 
 int socket_set_multicast_interface(uv_os_sock_t socket, const union socket_address *local) {
   if (local->any.sa_family == AF_INET6)
-    return socket_set_integer(socket, IPPROTO_IPV6, IPV6_MULTICAST_IF, (int)local->v6.sin6_scope_id);
+    return socket_set_integer(socket, IPPROTO_IPV6, IPV6_MULTICAST_IF,
+                              (int)local->v6.sin6_scope_id);
   return set_bytes(socket, IPPROTO_IP, IP_MULTICAST_IF, &local->v4.sin_addr,
                    sizeof local->v4.sin_addr);
 }

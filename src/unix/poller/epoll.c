@@ -10,7 +10,9 @@
 #include "unix.h"
 
 /* Stands for the poller's own descriptors in an event. */
-enum { OWN = -1 };
+enum {
+  OWN = -1
+};
 
 /* Edge-triggered, so that they never have to be read. */
 static int watch_own(const struct poller *poller, int fd) {

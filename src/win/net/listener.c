@@ -1,0 +1,188 @@
+/* A TCP listener keeps a few AcceptEx() calls waiting, and offers their clients one at a time. */
+#include "base/memory.h"
+#include "loop/timer.h"
+#include "net/net.h"
+
+enum {
+  MOST_SLOTS = 16,
+  RETRY_MS = 20,
+  ADDRESS_ROOM = sizeof(struct sockaddr_storage) + 16,
+};
+
+/* With a socket it is accepting or, once that has completed, in the `ready` list. */
+struct slot {
+  struct operation accept;
+  struct tcp_socket *tcp;
+  SOCKET client;
+  struct list link;
+  char addresses[2 * ADDRESS_ROOM];
+};
+
+struct listener {
+  struct tcp_socket *tcp;
+  LPFN_ACCEPTEX accept_ex;
+  int family;
+  struct list ready;
+  bool offered;  /* the user has been told of the first that is ready */
+  bool offering; /* and is being told right now */
+  struct operation reminder;
+  uv_timer_t retry;
+  unsigned count;
+  struct slot slots[];
+};
+
+static void on_accepted(struct loop *loop, struct operation *accept);
+static void on_retry(uv_timer_t *retry);
+
+static void rest(struct listener *listener, int error) {
+  uv_stream_t *stream = listener->tcp->stream;
+  loop_report_trouble(handle_loop(stream), stream, "cannot accept a connection", error);
+  uv_timer_start(&listener->retry, on_retry, RETRY_MS, 0);
+}
+
+static void fill(struct listener *listener, struct slot *slot) {
+  SOCKET client;
+  int error = socket_create(listener->family, SOCK_STREAM, &client);
+  if (error) {
+    rest(listener, error);
+    return;
+  }
+  slot->client = client;
+  DWORD size;
+  if (tcp_operation_begin(slot->tcp, &slot->accept, on_accepted))
+    operation_issued(&slot->accept, listener->accept_ex(slot->tcp->socket, client, slot->addresses,
+                                                        0, ADDRESS_ROOM, ADDRESS_ROOM, &size,
+                                                        &slot->accept.overlapped));
+}
+
+static void fill_all(struct listener *listener) {
+  for (unsigned i = 0; i < listener->count; i++)
+    if (listener->slots[i].client == INVALID_SOCKET)
+      fill(listener, &listener->slots[i]);
+}
+
+static void on_retry(uv_timer_t *retry) {
+  fill_all(CONTAINER_OF(retry, struct listener, retry));
+}
+
+static void offer(struct listener *listener) {
+  listener->offering = true;
+  while (tcp_socket_is_open(listener->tcp) && !listener->offered &&
+         !list_is_empty(&listener->ready)) {
+    listener->offered = true;
+    stream_on_connection(listener->tcp->stream);
+  }
+  listener->offering = false;
+}
+
+static void discard(struct slot *slot) {
+  if (slot->client != INVALID_SOCKET)
+    socket_close(slot->client);
+  slot->client = INVALID_SOCKET;
+}
+
+static void on_accepted(struct loop *loop, struct operation *accept) {
+  (void)loop;
+  struct slot *slot = CONTAINER_OF(accept, struct slot, accept);
+  struct tcp_socket *tcp = slot->tcp;
+  int error = tcp_socket_is_open(tcp) ? accept->status : UV_ECANCELED;
+  if (!error)
+    error = socket_status(setsockopt(slot->client, SOL_SOCKET, SO_UPDATE_ACCEPT_CONTEXT,
+                                     (const char *)&tcp->socket, sizeof tcp->socket));
+  if (!error) {
+    list_append(&tcp->listener->ready, &slot->link);
+    offer(tcp->listener);
+  } else {
+    discard(slot);
+    bool client_left = error == UV_ECONNRESET || error == UV_ECONNABORTED || error == UV_ENOTCONN;
+    if (tcp_socket_is_open(tcp) && client_left)
+      fill(tcp->listener, slot);
+    else if (tcp_socket_is_open(tcp))
+      rest(tcp->listener, error);
+  }
+  tcp_operation_end(tcp);
+}
+
+static void on_reminder(struct loop *loop, struct operation *reminder) {
+  (void)loop;
+  struct listener *listener = CONTAINER_OF(reminder, struct listener, reminder);
+  offer(listener);
+  tcp_operation_end(listener->tcp);
+}
+
+int wintcp_accept(uv_stream_t *server, uv_stream_t *client) {
+  struct tcp_socket *tcp = tcp_socket_of(server);
+  struct listener *listener = tcp ? tcp->listener : NULL;
+  if (!listener || !listener->offered)
+    return UV_EAGAIN;
+  struct slot *slot = CONTAINER_OF(list_take(&listener->ready), struct slot, link);
+  listener->offered = false;
+
+  /* The socket has taken on the listener's properties, so its mode is set again. */
+  int error = transport_open_socket(client, slot->client, SOCKET_FOREIGN);
+  if (!error)
+    slot->client = INVALID_SOCKET;
+  discard(slot);
+  fill(listener, slot);
+  if (!listener->offering && !listener->reminder.pending && !list_is_empty(&listener->ready) &&
+      tcp_operation_begin(tcp, &listener->reminder, on_reminder))
+    operation_finish(&listener->reminder, 0, 0);
+  return error;
+}
+
+/* A socket that came from another process is listening already, and may refuse to do so again. */
+static int start_listening(SOCKET socket, int backlog) {
+  int error = socket_ensure_bound(socket);
+  if (!error)
+    error = socket_status(listen(socket, backlog));
+  BOOL listening = FALSE;
+  int size = sizeof listening;
+  if (error)
+    getsockopt(socket, SOL_SOCKET, SO_ACCEPTCONN, (char *)&listening, &size);
+  return listening ? 0 : error;
+}
+
+int wintcp_listen(uv_stream_t *stream, int backlog) {
+  struct tcp_socket *tcp = tcp_socket_of(stream);
+  int error = start_listening(tcp->socket, backlog);
+  if (error || tcp->listener)
+    return error;
+
+  /* Where several processes accept, each takes one client at a time so that they share. */
+  bool shared = io_route(handle_loop(stream), (HANDLE)tcp->socket, &tcp->route) == ROUTE_EVENT;
+  unsigned count = shared || handle_has(stream, STREAM_SERIAL_ACCEPTS) ? 1 : MOST_SLOTS;
+  struct listener *listener =
+      memory_allocate_zeroed(1, sizeof *listener + count * sizeof(struct slot));
+  if (!listener)
+    return UV_ENOMEM;
+  listener->family = socket_family(tcp->socket);
+  error = listener->family < 0
+              ? listener->family
+              : socket_extension(tcp->socket, (GUID)WSAID_ACCEPTEX, &listener->accept_ex);
+  if (error) {
+    memory_free(listener);
+    return error;
+  }
+  listener->tcp = tcp;
+  listener->count = count;
+  list_init(&listener->ready);
+  timer_init_internal(stream->loop, &listener->retry);
+  for (unsigned i = 0; i < count; i++)
+    listener->slots[i] = (struct slot){.tcp = tcp, .client = INVALID_SOCKET};
+  tcp->listener = listener;
+  fill_all(listener);
+  return 0;
+}
+
+void listener_stop(struct tcp_socket *tcp) {
+  struct listener *listener = tcp->listener;
+  uv_timer_stop(&listener->retry);
+  for (unsigned i = 0; i < listener->count; i++)
+    operation_cancel(&listener->slots[i].accept, (HANDLE)tcp->socket);
+}
+
+void listener_free(struct listener *listener) {
+  for (unsigned i = 0; i < listener->count; i++)
+    discard(&listener->slots[i]);
+  memory_free(listener);
+}

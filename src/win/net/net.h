@@ -1,0 +1,57 @@
+/* What the Windows socket files share. */
+#ifndef XUV_WIN_NET_NET_H
+#define XUV_WIN_NET_NET_H
+
+#include "transport.h"
+
+/* A TCP stream's state. It lasts until the stream has let go of it and its operations are over. */
+struct tcp_socket {
+  uv_stream_t *stream;
+  SOCKET socket; /* INVALID_SOCKET once let go of */
+  enum route route;
+  unsigned operations;
+  int read_error;
+  struct operation read;
+  struct operation write; /* or connect */
+  struct listener *listener;
+};
+
+static inline struct tcp_socket *tcp_socket_of(const uv_stream_t *stream) {
+  return transport_of(stream)->state;
+}
+
+static inline bool tcp_socket_is_open(const struct tcp_socket *tcp) {
+  return tcp->socket != INVALID_SOCKET;
+}
+
+/* As operation_begin(). Its completion must end with tcp_operation_end(), which may free `tcp`. */
+bool tcp_operation_begin(struct tcp_socket *tcp, struct operation *operation,
+                         operation_cb complete);
+void tcp_operation_end(struct tcp_socket *tcp);
+
+/* Cancels a listener's accepts; and, once they have completed, frees it. */
+void listener_stop(struct tcp_socket *tcp);
+void listener_free(struct listener *listener);
+
+static inline int socket_status(int result) {
+  return result == SOCKET_ERROR ? win_last_error() : 0;
+}
+
+/* Overlapped and not inherited, but unlike those of socket_create() in blocking mode. */
+int socket_create_blocking(int family, int type, int protocol, SOCKET *created);
+int socket_set_nonblocking(SOCKET socket);
+
+/* AF_INET or AF_INET6, even of a socket that is not bound; or an error. */
+int socket_family(SOCKET socket);
+
+/* Windows does not bind a socket by itself when it listens, receives or calls ConnectEx(). */
+int socket_ensure_bound(SOCKET socket);
+
+/* Stores in `*function` the Winsock extension that `id` names. */
+int socket_extension(SOCKET socket, GUID id, void *function);
+
+/* `address`, or the loopback address in `room` if it is the wildcard, which Windows refuses. */
+const struct sockaddr *socket_destination(const struct sockaddr *address,
+                                          union socket_address *room);
+
+#endif

@@ -1,0 +1,248 @@
+/* TCP on overlapped calls. A read of no bytes waits for data, so an idle connection pins no
+ * buffer, and a short write is first tried without waiting. */
+#include "base/address.h"
+#include "base/memory.h"
+#include "net/net.h"
+
+#include <mstcpip.h>
+
+/* A send that does not wait copies all it is given, however much, so larger ones are overlapped. */
+enum {
+  LARGEST_COPIED_WRITE = 64 * 1024
+};
+
+int transport_open_socket(uv_stream_t *stream, uv_os_sock_t socket, enum socket_origin origin) {
+  if (tcp_socket_of(stream))
+    return UV_EBUSY;
+  int error = origin == SOCKET_FOREIGN ? socket_set_nonblocking(socket) : 0;
+  if (error)
+    return error;
+  struct tcp_socket *tcp = memory_allocate_zeroed(1, sizeof *tcp);
+  if (!tcp)
+    return UV_ENOMEM;
+  tcp->stream = stream;
+  tcp->socket = socket;
+  transport_of(stream)->state = tcp;
+  transport_of(stream)->handle = (HANDLE)socket;
+  return 0;
+}
+
+static void let_go(uv_stream_t *stream) {
+  transport_of(stream)->state = NULL;
+  transport_of(stream)->handle = INVALID_HANDLE_VALUE;
+}
+
+void transport_move(uv_stream_t *from, uv_stream_t *to) {
+  struct tcp_socket *tcp = tcp_socket_of(from);
+  let_go(from);
+  tcp->stream = to;
+  transport_of(to)->state = tcp;
+  transport_of(to)->handle = (HANDLE)tcp->socket;
+
+  /* This runs inside the completion of the connect, which has yet to end. */
+  transport_of(from)->operations -= tcp->operations;
+  transport_of(to)->operations += tcp->operations;
+}
+
+bool tcp_operation_begin(struct tcp_socket *tcp, struct operation *operation,
+                         operation_cb complete) {
+  struct loop *loop = handle_loop(tcp->stream);
+  tcp->operations++;
+  transport_operation_began(tcp->stream);
+  return operation_begin(loop, operation, complete,
+                         io_route(loop, (HANDLE)tcp->socket, &tcp->route));
+}
+
+static void free_if_done(struct tcp_socket *tcp) {
+  if (tcp_socket_is_open(tcp) || tcp->operations > 0)
+    return;
+  if (tcp->listener)
+    listener_free(tcp->listener);
+  memory_free(tcp);
+}
+
+void tcp_operation_end(struct tcp_socket *tcp) {
+  tcp->operations--;
+  transport_operation_ended(tcp->stream);
+  free_if_done(tcp);
+}
+
+/* Closing would not cancel the operations of a socket that another process shares. */
+void wintcp_close(uv_stream_t *stream) {
+  struct tcp_socket *tcp = tcp_socket_of(stream);
+  if (!tcp)
+    return;
+  operation_cancel(&tcp->read, (HANDLE)tcp->socket);
+  operation_cancel(&tcp->write, (HANDLE)tcp->socket);
+  if (tcp->listener)
+    listener_stop(tcp);
+  socket_close(tcp->socket);
+  tcp->socket = INVALID_SOCKET;
+  let_go(stream);
+  free_if_done(tcp);
+}
+
+/* Windows has two names for a connection that is gone, where other systems have one. */
+static ssize_t usual_error(ssize_t error) {
+  return error == UV_ECONNABORTED ? UV_ECONNRESET : error;
+}
+
+static void on_readable(struct loop *loop, struct operation *read) {
+  (void)loop;
+  struct tcp_socket *tcp = CONTAINER_OF(read, struct tcp_socket, read);
+  if (tcp_socket_is_open(tcp)) {
+    tcp->read_error = read->status == UV_ECANCELED ? 0 : read->status;
+    stream_on_readable(tcp->stream);
+  }
+  if (tcp_socket_is_open(tcp) && handle_has(tcp->stream, STREAM_READING))
+    wintcp_read_arm(tcp->stream);
+  tcp_operation_end(tcp);
+}
+
+void wintcp_read_arm(uv_stream_t *stream) {
+  struct tcp_socket *tcp = tcp_socket_of(stream);
+  if (!tcp || tcp->read.pending || handle_has(stream, STREAM_CONNECTING))
+    return;
+  WSABUF nothing = {0, ""};
+  DWORD flags = 0;
+  if (tcp_operation_begin(tcp, &tcp->read, on_readable))
+    operation_issued(&tcp->read,
+                     !WSARecv(tcp->socket, &nothing, 1, NULL, &flags, &tcp->read.overlapped, NULL));
+}
+
+ssize_t wintcp_read(uv_stream_t *stream, const uv_buf_t *buffer) {
+  struct tcp_socket *tcp = tcp_socket_of(stream);
+  int size = recv(tcp->socket, buffer->base, (int)SMALLER(buffer->len, MAXLONG), 0);
+  if (size > 0)
+    return size;
+  int error = size == 0 ? UV_EOF : win_last_error();
+  return usual_error(tcp->read_error ? tcp->read_error : error);
+}
+
+/* As many of the buffers as a 31-bit count can hold; `first` serves if one alone is too large. */
+static WSABUF *trim(const uv_buf_t *buffers, unsigned *count, WSABUF *first) {
+  *first = (WSABUF){SMALLER(buffers->len, MAXLONG), buffers->base};
+  ULONG room = MAXLONG - first->len;
+  unsigned taken = 1;
+  for (; taken < *count && room > 0 && buffers[taken].len <= room; taken++)
+    room -= buffers[taken].len;
+  *count = taken;
+  return taken == 1 ? first : (WSABUF *)buffers;
+}
+
+ssize_t wintcp_try_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count) {
+  WSABUF first;
+  WSABUF *offered = trim(buffers, &count, &first);
+  DWORD size;
+  if (WSASend(tcp_socket_of(stream)->socket, offered, count, &size, 0, NULL, NULL))
+    return usual_error(win_last_error());
+  return (ssize_t)size;
+}
+
+static void on_written(struct loop *loop, struct operation *write) {
+  (void)loop;
+  struct tcp_socket *tcp = CONTAINER_OF(write, struct tcp_socket, write);
+  ssize_t result = write->status ? usual_error(write->status) : (ssize_t)write->size;
+  if (write->status && !tcp_socket_is_open(tcp))
+    result = UV_ECANCELED;
+  stream_on_written(tcp->stream, result);
+  tcp_operation_end(tcp);
+}
+
+ssize_t wintcp_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count) {
+  if (buffers_size(buffers, count) <= LARGEST_COPIED_WRITE) {
+    ssize_t result = wintcp_try_write(stream, buffers, count);
+    if (result != UV_EAGAIN)
+      return result;
+  }
+  struct tcp_socket *tcp = tcp_socket_of(stream);
+  WSABUF first;
+  WSABUF *offered = trim(buffers, &count, &first);
+  if (tcp_operation_begin(tcp, &tcp->write, on_written))
+    operation_issued(&tcp->write,
+                     !WSASend(tcp->socket, offered, count, NULL, 0, &tcp->write.overlapped, NULL));
+  return TRANSPORT_PENDING;
+}
+
+/* Other editions run two transmissions at a time, so two slow clients would stall all the rest. */
+static bool is_server_edition(void) {
+  OSVERSIONINFOEXW version = {.dwOSVersionInfoSize = sizeof version};
+  return RtlGetVersion((OSVERSIONINFOW *)&version) == 0 &&
+         version.wProductType != VER_NT_WORKSTATION;
+}
+
+ssize_t wintcp_write_file(uv_stream_t *stream, uv_file file, int64_t offset, size_t size) {
+  struct tcp_socket *tcp = tcp_socket_of(stream);
+  HANDLE source = uv_get_osfhandle(file);
+  LPFN_TRANSMITFILE transmit;
+  LARGE_INTEGER end;
+  if (!is_server_edition() || GetFileType(source) != FILE_TYPE_DISK ||
+      !GetFileSizeEx(source, &end) ||
+      socket_extension(tcp->socket, (GUID)WSAID_TRANSMITFILE, &transmit) != 0)
+    return UV_ENOTSUP;
+  if (offset >= end.QuadPart)
+    return UV_EOF;
+  DWORD part = (DWORD)SMALLER(SMALLER(size, (uint64_t)(end.QuadPart - offset)), MAXLONG - 1);
+  if (tcp_operation_begin(tcp, &tcp->write, on_written)) {
+    tcp->write.overlapped.Offset = (DWORD)offset;
+    tcp->write.overlapped.OffsetHigh = (DWORD)((uint64_t)offset >> 32);
+    operation_issued(&tcp->write,
+                     transmit(tcp->socket, source, part, 0, &tcp->write.overlapped, NULL, 0));
+  }
+  return TRANSPORT_PENDING;
+}
+
+int wintcp_shutdown(uv_stream_t *stream) {
+  struct tcp_socket *tcp = tcp_socket_of(stream);
+  return tcp ? socket_status(shutdown(tcp->socket, SD_SEND)) : UV_ENOTCONN;
+}
+
+static void on_connected(struct loop *loop, struct operation *connect) {
+  (void)loop;
+  struct tcp_socket *tcp = CONTAINER_OF(connect, struct tcp_socket, write);
+  int status = connect->status;
+  if (tcp_socket_is_open(tcp)) {
+    if (!status)
+      status =
+          socket_status(setsockopt(tcp->socket, SOL_SOCKET, SO_UPDATE_CONNECT_CONTEXT, NULL, 0));
+    stream_on_connected(tcp->stream, status);
+  }
+  if (tcp_socket_is_open(tcp) && handle_has(tcp->stream, STREAM_READING))
+    wintcp_read_arm(tcp->stream);
+  tcp_operation_end(tcp);
+}
+
+/* Windows answers a refusal by trying again for two seconds, which on loopback is pointless. */
+static void refuse_quickly(SOCKET socket, const struct sockaddr *address) {
+  const union socket_address *peer = (const union socket_address *)address;
+  bool loopback = address->sa_family == AF_INET ? ntohl(peer->v4.sin_addr.s_addr) >> 24 == 127
+                                                : IN6_IS_ADDR_LOOPBACK(&peer->v6.sin6_addr);
+  struct {
+    USHORT round_trip;
+    UCHAR retransmissions;
+  } initial = {0xffff /* as it is */, 0xfe /* none */};
+  DWORD size;
+  if (loopback)
+    (void)WSAIoctl(socket, _WSAIOW(IOC_VENDOR, 17) /* SIO_TCP_INITIAL_RTO */, &initial,
+                   sizeof initial, NULL, 0, &size, NULL, NULL);
+}
+
+int transport_connect(uv_stream_t *stream, const struct sockaddr *address) {
+  struct tcp_socket *tcp = tcp_socket_of(stream);
+  union socket_address room;
+  int size = sizeof room;
+  if (tcp->write.pending || socket_name(tcp->socket, true, &room.any, &size) == 0)
+    return UV_EISCONN;
+  LPFN_CONNECTEX connect_ex;
+  int error = socket_ensure_bound(tcp->socket);
+  if (!error)
+    error = socket_extension(tcp->socket, (GUID)WSAID_CONNECTEX, &connect_ex);
+  if (error)
+    return error;
+  address = socket_destination(address, &room);
+  refuse_quickly(tcp->socket, address);
+  if (tcp_operation_begin(tcp, &tcp->write, on_connected))
+    operation_issued(&tcp->write, connect_ex(tcp->socket, address, (int)address_size(address), NULL,
+                                             0, NULL, &tcp->write.overlapped));
+  return 0;
+}

@@ -1,0 +1,111 @@
+/* Taking operations from their start to their completion. */
+#include "operation.h"
+
+/* An event handle with this bit set keeps a completion away from the handle's port. */
+#define NOT_TO_PORT ((uintptr_t)1)
+
+void io_open(struct loop *loop) {
+  loop->io.afd = NULL;
+}
+
+void io_close(struct loop *loop) {
+  if (loop->io.afd)
+    CloseHandle(loop->io.afd);
+}
+
+int io_reopen(struct loop *loop) {
+  return poller_reopen(&loop->poller);
+}
+
+int io_block_signal(struct loop *loop, int signum) {
+  (void)loop;
+  (void)signum;
+  return UV_ENOSYS;
+}
+
+enum route io_route(struct loop *loop, HANDLE handle, enum route *route) {
+  if (*route == ROUTE_UNKNOWN)
+    *route = poller_attach(&loop->poller, handle) == 0 ? ROUTE_PORT : ROUTE_EVENT;
+  return *route;
+}
+
+static HANDLE event_of(const struct operation *operation) {
+  return (HANDLE)((uintptr_t)operation->overlapped.hEvent & ~NOT_TO_PORT);
+}
+
+static void take_result(struct operation *operation) {
+  operation->status = win_status_error((NTSTATUS)operation->overlapped.Internal);
+  operation->size = operation->overlapped.InternalHigh;
+}
+
+static void deliver(struct loop *loop, struct mail *mail) {
+  struct operation *operation = CONTAINER_OF(mail, struct operation, mail);
+  if (operation->wait)
+    UnregisterWaitEx(operation->wait, NULL);
+  if (event_of(operation))
+    CloseHandle(event_of(operation));
+  operation->pending = false;
+  operation->complete(loop, operation);
+}
+
+void io_deliver(struct loop *loop, const struct poller_event *events, unsigned count) {
+  for (unsigned i = 0; i < count; i++) {
+    loop->metrics.events++;
+    take_result(events[i].operation);
+    deliver(loop, &events[i].operation->mail);
+  }
+}
+
+static void CALLBACK on_event(void *context, BOOLEAN timed_out) {
+  (void)timed_out;
+  struct operation *operation = context;
+  if (!operation->status)
+    take_result(operation);
+  mail_send(operation->loop, &operation->mail);
+}
+
+/* The wait is set up first, because once the OS has the operation it is too late to fail. */
+static int wait_for_event(struct operation *operation) {
+  HANDLE event = CreateEventW(NULL, TRUE, FALSE, NULL);
+  if (!event)
+    return win_last_error();
+  operation->overlapped.hEvent = (HANDLE)((uintptr_t)event | NOT_TO_PORT);
+  if (RegisterWaitForSingleObject(&operation->wait, event, on_event, operation, INFINITE,
+                                  WT_EXECUTEINWAITTHREAD | WT_EXECUTEONLYONCE))
+    return 0;
+  operation->wait = NULL;
+  return win_last_error();
+}
+
+bool operation_begin(struct loop *loop, struct operation *operation, operation_cb complete,
+                     enum route route) {
+  *operation = (struct operation){
+      .mail.deliver = deliver, .complete = complete, .loop = loop, .pending = true};
+  int error = route == ROUTE_EVENT ? wait_for_event(operation) : 0;
+  if (error)
+    operation_finish(operation, error, 0);
+  return !error;
+}
+
+void operation_finish(struct operation *operation, int status, size_t size) {
+  operation->status = status;
+  operation->size = size;
+  if (operation->wait) {
+    operation->overlapped.Internal = 0;
+    operation->overlapped.InternalHigh = size;
+    SetEvent(event_of(operation));
+  } else {
+    mail_send(operation->loop, &operation->mail);
+  }
+}
+
+/* ERROR_MORE_DATA is only a warning, so its completion is queued like a success. */
+void operation_issued(struct operation *operation, bool succeeded) {
+  if (!succeeded && GetLastError() != ERROR_IO_PENDING && GetLastError() != ERROR_MORE_DATA)
+    operation_finish(operation, win_last_error(), 0);
+}
+
+void operation_cancel(struct operation *operation, HANDLE handle) {
+  if (operation->pending)
+    CancelIoEx(handle, &operation->overlapped);
+}
