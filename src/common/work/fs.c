@@ -5,6 +5,13 @@
 #include "seam/os_fs.h"
 #include "work/pool.h"
 
+/* Bounds the inline work between two polls. A unit is a small call or this much copying: each takes
+ * a few microseconds. */
+enum {
+  INLINE_BUDGET = 4096,
+  BYTES_PER_WEIGHT = 16 * 1024
+};
+
 static void set_result(uv_fs_t *req, ssize_t result) {
   req->result = result;
   fs_call_of(req)->system_error = os_fs_system_error(result);
@@ -14,20 +21,18 @@ static void run(void *request) {
   fs_shortcut_watch(request, fs_perform);
 }
 
-static void call_back(struct loop *loop, void *request, int status) {
+static void finish(struct loop *loop, void *request, int status) {
   uv_fs_t *req = request;
+  if (fs_call_of(req)->weight > 0)
+    loop->inline_jobs -= fs_call_of(req)->weight;
+  else
+    fs_shortcut_leave(req);
   if (status)
     set_result(req, status);
   DISPATCH(loop, "fs", req->cb, req);
 }
 
-static void come_back(struct loop *loop, void *request, int status) {
-  fs_shortcut_leave(request);
-  call_back(loop, request, status);
-}
-
-static const struct job_kind done_inline = {UV_FS, NULL, call_back};
-static const struct job_kind done_elsewhere = {UV_FS, run, come_back};
+static const struct job_kind kind = {UV_FS, run, finish};
 
 void fs_complete(uv_fs_t *req, ssize_t result) {
   set_result(req, result);
@@ -44,12 +49,20 @@ void fs_resume(uv_fs_t *req) {
 
 /* Callers do not clean up after a request that was refused. */
 static int submit(struct loop *loop, uv_fs_t *req) {
-  int error = job_submit(loop, req, &done_elsewhere);
+  int error = job_submit(loop, req, &kind);
   if (error) {
     fs_shortcut_leave(req);
     uv_fs_req_cleanup(req);
   }
   return error;
+}
+
+static void complete_inline(struct loop *loop, uv_fs_t *req) {
+  struct fs_call *call = fs_call_of(req);
+  call->weight = (uint16_t)(1 + call->range.length / BYTES_PER_WEIGHT);
+  loop->inline_jobs += call->weight;
+  job_adopt(loop, req, &kind);
+  fs_complete(req, req->result);
 }
 
 int fs_start(uv_fs_t *req) {
@@ -58,16 +71,16 @@ int fs_start(uv_fs_t *req) {
     return (int)req->result;
   }
   struct loop *loop = loop_of(req->loop);
-  enum shortcut outcome = job_would_begin(loop) ? fs_shortcut_try(req) : SHORTCUT_NONE;
+  bool may_try = loop->inline_jobs < INLINE_BUDGET && job_would_begin(loop);
+  enum shortcut outcome = may_try ? fs_shortcut_try(req) : SHORTCUT_NONE;
   if (outcome == SHORTCUT_DONE) {
-    job_adopt(loop, req, &done_inline);
-    fs_complete(req, req->result);
+    complete_inline(loop, req);
     return 0;
   }
   fs_shortcut_enter(req);
   if (outcome == SHORTCUT_NONE)
     return submit(loop, req);
-  job_adopt(loop, req, &done_elsewhere);
+  job_adopt(loop, req, &kind);
   if (outcome == SHORTCUT_BEGUN)
     fs_resume(req);
   return 0;

@@ -20,7 +20,8 @@ struct fs_call {
   uv_buf_t *buffers;
   void *copy; /* the paths or the buffers, if they are on the heap */
   int system_error;
-  unsigned hints; /* left by fs_shortcut_try() for fs_shortcut_watch() */
+  uint16_t hints;  /* left by fs_shortcut_try() for fs_shortcut_watch() */
+  uint16_t weight; /* its share of the loop's `inline_jobs`; 0 unless it was done inline */
   union {
     struct {
       int64_t offset;

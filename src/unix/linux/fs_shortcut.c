@@ -28,11 +28,13 @@ enum {
 };
 
 static struct record records[RECORD_COUNT];
-static uv_once_t configured = UV_ONCE_INIT;
-static bool may_go_inline;
-static bool may_read_inline;
-static bool ring_is_default;
-static bool ring_is_allowed;
+
+static struct settings {
+  bool may_go_inline;
+  bool may_read_inline;
+  bool ring_is_default;
+  bool ring_is_allowed;
+} chosen;
 
 /* In these two releases a read that would wait can report the end of the file instead. */
 static bool kernel_reports_false_ends(void) {
@@ -53,10 +55,16 @@ static bool setting_is_on(const char *name, bool otherwise) {
 }
 
 static void configure(void) {
-  may_go_inline = setting_is_on("XUV_INLINE_FS", true);
-  may_read_inline = may_go_inline && !kernel_reports_false_ends();
-  ring_is_default = setting_is_on("XUV_IO_URING", false);
-  ring_is_allowed = setting_is_on("XUV_IO_URING", true);
+  chosen.may_go_inline = setting_is_on("XUV_INLINE_FS", true);
+  chosen.may_read_inline = chosen.may_go_inline && !kernel_reports_false_ends();
+  chosen.ring_is_default = setting_is_on("XUV_IO_URING", false);
+  chosen.ring_is_allowed = setting_is_on("XUV_IO_URING", true);
+}
+
+static const struct settings *settings(void) {
+  static uv_once_t once = UV_ONCE_INIT;
+  uv_once(&once, configure);
+  return &chosen;
 }
 
 static struct record *record_of(int fd) {
@@ -84,7 +92,7 @@ static bool is_in_use(int fd) {
 static enum shortcut try_read(uv_fs_t *req) {
   const struct fs_call *call = fs_call_of(req);
   struct record *record = record_of(call->file);
-  if (!may_read_inline || (call->range.offset < 0 && is_in_use(call->file)))
+  if (!settings()->may_read_inline || (call->range.offset < 0 && is_in_use(call->file)))
     return SHORTCUT_NONE;
   unsigned char skips = atomic_load_relaxed(&record->skips);
   if (skips > 0) {
@@ -138,9 +146,10 @@ static enum shortcut try_inline(uv_fs_t *req) {
 }
 
 enum shortcut fs_shortcut_try(uv_fs_t *req) {
-  uv_once(&configured, configure);
-  enum shortcut outcome = may_go_inline ? try_inline(req) : SHORTCUT_NONE;
-  bool wants_ring = loop_of(req->loop)->wants_io_uring ? ring_is_allowed : ring_is_default;
+  const struct settings *set = settings();
+  enum shortcut outcome = set->may_go_inline ? try_inline(req) : SHORTCUT_NONE;
+  bool wants_ring =
+      loop_of(req->loop)->wants_io_uring ? set->ring_is_allowed : set->ring_is_default;
   return outcome == SHORTCUT_NONE && wants_ring && ring_submit(req) ? SHORTCUT_TAKEN : outcome;
 }
 
@@ -160,9 +169,13 @@ static long count_switches(void) {
   return getrusage(RUSAGE_THREAD, &usage) == 0 ? usage.ru_nvcsw + usage.ru_nivcsw : -1;
 }
 
-/* No call tells whether a listener must approve each open, but one that was approved has waited. */
-static void watch_open(uv_fs_t *req, void (*perform)(uv_fs_t *req), bool survey) {
-  long switches = survey ? count_switches() : -1;
+/* No call tells whether a listener must approve each open, but one that was approved has waited.
+ * Every reader is surveyed: otherwise its fstat and close would follow it to the pool, and by
+ * keeping that busy would send the next open there too. */
+static void watch_open(uv_fs_t *req, void (*perform)(uv_fs_t *req)) {
+  const struct fs_call *call = fs_call_of(req);
+  bool survey = req->cb && settings()->may_go_inline && (call->flags & O_ACCMODE) == O_RDONLY;
+  long switches = call->hints & HINT_SURVEY ? count_switches() : -1;
   perform(req);
   bool prompt = switches >= 0 && count_switches() == switches;
   int fd = (int)req->result;
@@ -174,7 +187,7 @@ void fs_shortcut_watch(uv_fs_t *req, void (*perform)(uv_fs_t *req)) {
   const struct fs_call *call = fs_call_of(req);
   bool survey = call->hints & HINT_SURVEY;
   if (req->fs_type == UV_FS_OPEN) {
-    watch_open(req, perform, survey);
+    watch_open(req, perform);
     return;
   }
   if (req->fs_type == UV_FS_CLOSE && seems_local(call->file))
