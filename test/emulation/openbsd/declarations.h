@@ -1,0 +1,21 @@
+/* What OpenBSD's manuals add to the standard headers. The values of constants are placeholders. */
+#ifndef DECLARED_OPENBSD_H
+#define DECLARED_OPENBSD_H
+
+#include "shared.h"
+
+#include <time.h>
+
+#define ARG_MAX (512 * 1024)
+#define RUSAGE_THREAD 1
+
+struct mmsghdr {
+  struct msghdr msg_hdr;
+  unsigned msg_len;
+};
+
+int recvmmsg(int s, struct mmsghdr *mmsg, unsigned vlen, int flags, struct timespec *timeout);
+int sendmmsg(int s, struct mmsghdr *mmsg, unsigned vlen, int flags);
+void setproctitle(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif
