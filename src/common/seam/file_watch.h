@@ -26,4 +26,9 @@ void fs_event_report_loss(uv_fs_event_t *owner);
 /* `name`, or everything if that is NULL, cannot be watched. */
 void fs_event_report_error(uv_fs_event_t *owner, const char *name, int error);
 
+/* The owner's close callback waits while it is pinned, for a closed watch that the OS has yet to
+ * let go of. Pins are counted. */
+void fs_event_pin(uv_fs_event_t *owner);
+void fs_event_unpin(uv_fs_event_t *owner);
+
 #endif

@@ -25,6 +25,7 @@ struct fs_event {
   uv_handle_t handle;
   char *path; /* follows the subscription in memory */
   struct subscription *subscription;
+  unsigned pins;
 };
 OVERLAY(fs_event, uv_fs_event_t)
 
@@ -74,6 +75,15 @@ void fs_event_report_error(uv_fs_event_t *owner, const char *name, int error) {
   queue_report(owner, name, 0, error);
 }
 
+void fs_event_pin(uv_fs_event_t *owner) {
+  fs_event_of(owner)->pins++;
+}
+
+void fs_event_unpin(uv_fs_event_t *owner) {
+  if (--fs_event_of(owner)->pins == 0)
+    handle_release(owner);
+}
+
 static void unsubscribe(struct fs_event *event) {
   for (struct list *link; (link = list_take(&event->subscription->reports));) {
     struct report *report = CONTAINER_OF(link, struct report, link);
@@ -90,6 +100,7 @@ int uv_fs_event_init(uv_loop_t *loop, uv_fs_event_t *handle) {
   handle_init(loop, handle, UV_FS_EVENT);
   fs_event_of(handle)->subscription = NULL;
   fs_event_of(handle)->path = NULL;
+  fs_event_of(handle)->pins = 0;
   return 0;
 }
 
@@ -128,6 +139,8 @@ int uv_fs_event_stop(uv_fs_event_t *handle) {
 
 void fs_event_close(uv_fs_event_t *handle) {
   uv_fs_event_stop(handle);
+  if (fs_event_of(handle)->pins > 0)
+    handle_hold(handle);
 }
 
 int uv_fs_event_getpath(uv_fs_event_t *handle, char *buffer, size_t *size) {
