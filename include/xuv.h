@@ -7,6 +7,7 @@
 
 #include "xuv/connect.h"
 #include "xuv/loop.h"
+#include "xuv/observe.h"
 #include "xuv/pool.h"
 #include "xuv/stream.h"
 #include "xuv/tasks.h"

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "seam/resolver.h"
 #include "work/pool.h"
+#include "work/subjects.h"
 
 enum {
   LONGEST_HOST_NAME = 255
@@ -145,4 +146,18 @@ int uv_getnameinfo(uv_loop_t *loop, uv_getnameinfo_t *req, uv_getnameinfo_cb get
     return job_submit(loop_of(loop), req, &kind);
   find_names(req);
   return lookup->result;
+}
+
+const char *dns_sought_name(const uv_getaddrinfo_t *req) {
+  const struct query *query = address_lookup_of(req)->query;
+  return query->node ? query->node : query->service;
+}
+
+const struct sockaddr *dns_sought_address(const uv_getnameinfo_t *req) {
+  return (const struct sockaddr *)&name_lookup_of(req)->address;
+}
+
+any_function dns_callback(const uv_req_t *req) {
+  return req->type == UV_GETADDRINFO ? (any_function)((const struct address_lookup *)req)->callback
+                                     : (any_function)((const struct name_lookup *)req)->callback;
 }

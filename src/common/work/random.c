@@ -1,6 +1,7 @@
 /* Random bytes from the system. */
 #include "seam/resolver.h"
 #include "work/pool.h"
+#include "work/subjects.h"
 
 struct draw {
   uv_req_t request;
@@ -42,4 +43,8 @@ int uv_random(uv_loop_t *loop, uv_random_t *req, void *buf, size_t buflen, unsig
   draw->buffer = buf;
   draw->size = buflen;
   return job_submit(loop_of(loop), req, &kind);
+}
+
+any_function random_callback(const uv_random_t *req) {
+  return (any_function)draw_of(req)->callback;
 }

@@ -1,0 +1,35 @@
+/* Handles, requests and functions in words. */
+#ifndef XUV_OBSERVE_DESCRIBE_H
+#define XUV_OBSERVE_DESCRIBE_H
+
+#include "base/base.h"
+
+enum {
+  NAME_SIZE = 160,
+  DETAIL_SIZE = 1024,
+  NAMES_KEPT = 128,
+};
+
+struct description {
+  const char *type;
+  any_function callback;    /* or NULL */
+  char detail[DETAIL_SIZE]; /* ends in "..." if it had to be cut */
+};
+
+/* On the loop's thread. The handle is active or closing; the request is in flight. */
+void describe_handle(const uv_handle_t *handle, struct description *description);
+void describe_request(const uv_req_t *request, struct description *description);
+
+/* Replaces the control characters in `text`, so that it is one harmless line. */
+void describe_make_printable(char *text);
+
+/* The names of functions seen before, for looking one up is slow. All zero is empty. */
+struct names {
+  any_function functions[NAMES_KEPT];
+  char texts[NAMES_KEPT][NAME_SIZE];
+};
+
+/* The result lasts until the next call. It is "" for NULL. */
+const char *names_find(struct names *names, any_function function);
+
+#endif

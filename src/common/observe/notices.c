@@ -1,0 +1,108 @@
+/* Notices: slow callbacks, trouble, and the misuses that checked mode catches. */
+#include <stdarg.h>
+
+#include "loop/request.h"
+#include "observe/observer.h"
+
+#define TROUBLE_INTERVAL NS_PER_SECOND
+
+static void announce(struct loop *loop, xuv_notice_t notice, const char *format, ...) {
+  char text[DETAIL_SIZE + 2 * NAME_SIZE];
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  describe_make_printable(text);
+  notice.text = text;
+  xuv_notice_cb callback = loop->observer->options.notice_cb;
+  if (callback)
+    callback(loop->public, &notice);
+  else
+    (void)fprintf(stderr, "xuv[%d]: %s\n", (int)uv_os_getpid(), text);
+}
+
+void notice_slow_call(struct loop *loop, const struct call *call, uint64_t duration) {
+  announce(loop, (xuv_notice_t){.type = XUV_NOTICE_SLOW, .duration = duration},
+           "slow %s callback: %.3f ms in %s", call->kind, (double)duration / NS_PER_MS,
+           names_find(&loop->observer->names, call->function));
+}
+
+/* Trouble tends to repeat for as long as its cause lasts. */
+static bool is_news(struct observer *observer, const char *what) {
+  uint64_t now = uv_hrtime();
+  struct trouble *oldest = observer->troubles;
+  for (size_t i = 0; i < COUNT_OF(observer->troubles); i++) {
+    struct trouble *known = &observer->troubles[i];
+    if (known->what == what && now - known->noticed_at < TROUBLE_INTERVAL)
+      return false;
+    if (known->noticed_at < oldest->noticed_at)
+      oldest = known;
+  }
+  *oldest = (struct trouble){what, now};
+  return true;
+}
+
+void observer_trouble(struct loop *loop, const uv_handle_t *handle, const char *what, int error) {
+  if (!is_news(loop->observer, what))
+    return;
+  xuv_notice_t notice = {.type = XUV_NOTICE_TROUBLE, .handle = handle, .error = error};
+  char reason[NAME_SIZE];
+  uv_strerror_r(error, reason, sizeof reason);
+  if (handle && uv_is_active(handle)) {
+    struct description about;
+    describe_handle(handle, &about);
+    announce(loop, notice, "%s: %s: %s %s", what, reason, about.type, about.detail);
+  } else {
+    announce(loop, notice, "%s: %s", what, reason);
+  }
+}
+
+static bool is_checked(const struct loop *loop) {
+  return loop->observer->options.flags & XUV_OBSERVE_CHECKED;
+}
+
+/* A loop that is not running may be handed from one thread to another. */
+static bool is_wrong_thread(struct observer *observer) {
+  uv_thread_t self = uv_thread_self();
+  uv_mutex_lock(&observer->lock);
+  bool is_wrong = observer->is_running && !uv_thread_equal(&observer->runner, &self);
+  uv_mutex_unlock(&observer->lock);
+  return is_wrong;
+}
+
+void observer_check_thread(struct loop *loop, const uv_handle_t *handle, const char *action) {
+  if (is_checked(loop) && is_wrong_thread(loop->observer))
+    announce(loop, (xuv_notice_t){.type = XUV_NOTICE_MISUSE, .handle = handle},
+             "the wrong thread tried to %s: another is running the loop", action);
+}
+
+void observer_closed_twice(struct loop *loop, const uv_handle_t *handle) {
+  if (is_checked(loop))
+    announce(loop, (xuv_notice_t){.type = XUV_NOTICE_MISUSE, .handle = handle},
+             "double close of %s handle %p", uv_handle_type_name(handle->type),
+             (const void *)handle);
+}
+
+/* A new request is uninitialised memory, so only the loop's own list can tell. */
+static bool is_in_flight(const struct loop *loop, const uv_req_t *request) {
+  LIST_EACH(node, &loop->requests)
+    if (node == &request_of(request)->link)
+      return true;
+  return false;
+}
+
+int observer_check_request(struct loop *loop, const uv_req_t *request) {
+  if (!is_checked(loop))
+    return 0;
+  if (is_wrong_thread(loop->observer)) {
+    observer_check_thread(loop, NULL, "make a request");
+    return 0;
+  }
+  if (!is_in_flight(loop, request))
+    return 0;
+  struct description about;
+  describe_request(request, &about);
+  announce(loop, (xuv_notice_t){.type = XUV_NOTICE_MISUSE}, "%s request %p reused in flight%s%s",
+           about.type, (const void *)request, about.detail[0] ? ": " : "", about.detail);
+  return UV_EBUSY;
+}

@@ -1,0 +1,323 @@
+/* The trace file. Events gather in a buffer of fixed size. Each write ends with the open spans and
+ * the closing bracket, and the next write replaces those, so the file is whole between writes. */
+#include <stdlib.h>
+
+#include "base/atomic.h"
+#include "base/memory.h"
+#include "observe/trace_format.h"
+#include "seam/thread.h"
+#include "xuv.h"
+
+enum {
+  BUFFER_SIZE = 128 << 10,
+  EVENTS_SIZE = 64 << 10, /* the rest is for the open spans */
+  FILE_MODE = 0666,
+};
+
+struct recording {
+  uv_file file; /* -1 until a forked child has something to write */
+  int64_t size; /* of the part that stays */
+  int error;    /* that ended the recording early */
+  bool is_shared;
+  int pid;
+  unsigned tracks;
+  uv_key_t track; /* each thread's own */
+  struct list spans;
+  char *end;
+  char buffer[BUFFER_SIZE];
+  char path[];
+};
+
+static struct {
+  atomic_bool is_on;
+  int error;       /* of making the lock */
+  uv_mutex_t lock; /* guards what follows, and the open spans */
+  struct recording *recording;
+  bool is_exiting;
+} trace;
+
+bool trace_is_on(void) {
+  return atomic_load(&trace.is_on);
+}
+
+/* The file */
+
+static int create(const char *path, int flags) {
+  uv_fs_t request;
+  int file =
+      uv_fs_open(NULL, &request, path, UV_FS_O_WRONLY | UV_FS_O_CREAT | flags, FILE_MODE, NULL);
+  uv_fs_req_cleanup(&request);
+  return file;
+}
+
+/* For every process but the first: "out.json" becomes "out.1234.json". */
+static int create_beside(const char *path, int pid) {
+  size_t length = strlen(path);
+  size_t stem = length >= 5 && strcmp(path + length - 5, ".json") == 0 ? length - 5 : length;
+  size_t size = length + sizeof ".-2147483648";
+  char *own = memory_allocate(size);
+  if (!own)
+    return UV_ENOMEM;
+  (void)snprintf(own, size, "%.*s.%d%s", (int)stem, path, pid, path + stem);
+  uv_fs_t request;
+  uv_fs_unlink(NULL, &request, own, NULL);
+  uv_fs_req_cleanup(&request);
+  int file = create(own, UV_FS_O_EXCL);
+  memory_free(own);
+  return file;
+}
+
+static int write_at(uv_file file, int64_t offset, char *bytes, const char *end) {
+  while (bytes < end) {
+    uv_fs_t request;
+    uv_buf_t rest = uv_buf_init(bytes, (unsigned)(end - bytes));
+    int count = uv_fs_write(NULL, &request, file, &rest, 1, offset, NULL);
+    uv_fs_req_cleanup(&request);
+    if (count <= 0)
+      return count < 0 ? count : UV_EIO;
+    bytes += count;
+    offset += count;
+  }
+  return 0;
+}
+
+/* After a write that failed half-way, as on a full disk, keeps what came before it readable. */
+static void cut_back(const struct recording *recording) {
+  char bracket[] = "]";
+  uv_fs_t request;
+  if (recording->size > 0 && write_at(recording->file, recording->size, bracket, bracket + 1) == 0)
+    uv_fs_ftruncate(NULL, &request, recording->file, recording->size + 1, NULL);
+}
+
+static void close_file(struct recording *recording) {
+  uv_fs_t request;
+  if (recording->file >= 0)
+    uv_fs_close(NULL, &request, recording->file, NULL);
+  recording->file = -1;
+}
+
+/* The buffer. All of this needs the lock. */
+
+static char *separate(char *out) {
+  *out++ = ',';
+  *out++ = '\n';
+  return out;
+}
+
+static char *format_span(const struct recording *recording, char *out, const struct span *span,
+                         uint64_t ended) {
+  struct trace_event event = {
+      .category = "phase", .name = span->name, .began = span->began, .ended = ended};
+  return trace_format_event(separate(out), recording->pid, span->track, &event);
+}
+
+static char *format_ending(const struct recording *recording) {
+  uint64_t now = uv_hrtime();
+  char *out = recording->end;
+  LIST_EACH(node, &recording->spans)
+    if (out + TRACE_EVENT_ROOM < recording->buffer + BUFFER_SIZE)
+      out = format_span(recording, out, CONTAINER_OF(node, struct span, link), now);
+  *out++ = ']';
+  *out++ = '\n';
+  return out;
+}
+
+static void fail(struct recording *recording, int error) {
+  char reason[NAME_SIZE];
+  recording->error = error;
+  atomic_store(&trace.is_on, false);
+  if (recording->is_shared)
+    (void)fprintf(stderr, "xuv[%d]: cannot write the trace: %s\n", recording->pid,
+                  uv_strerror_r(error, reason, sizeof reason));
+}
+
+static void flush(struct recording *recording) {
+  if (recording->file < 0)
+    recording->file = create_beside(recording->path, recording->pid);
+  if (recording->file < 0) {
+    fail(recording, recording->file);
+    return;
+  }
+  int error =
+      write_at(recording->file, recording->size, recording->buffer, format_ending(recording));
+  if (error) {
+    cut_back(recording);
+    fail(recording, error);
+  }
+  recording->size += recording->end - recording->buffer;
+  recording->end = recording->buffer;
+}
+
+static void begin_file(struct recording *recording, const char *program) {
+  recording->pid = (int)uv_os_getpid();
+  recording->size = 0;
+  recording->buffer[0] = '[';
+  recording->end = trace_format_name(recording->buffer + 1, recording->pid, 0, program);
+}
+
+static unsigned own_track(struct recording *recording) {
+  unsigned track = (unsigned)(uintptr_t)uv_key_get(&recording->track);
+  if (track > 0)
+    return track;
+  track = ++recording->tracks;
+  uv_key_set(&recording->track, (void *)(uintptr_t)track); /* NOLINT(*-int-to-ptr) */
+  char name[NAME_SIZE];
+  uv_thread_t self = uv_thread_self();
+  if (uv_thread_getname(&self, name, sizeof name) == 0 && name[0])
+    recording->end = trace_format_name(separate(recording->end), recording->pid, track, name);
+  return track;
+}
+
+/* Takes the lock, and returns the recording if it is going on. */
+static struct recording *enter(void) {
+  uv_mutex_lock(&trace.lock);
+  return trace_is_on() ? trace.recording : NULL;
+}
+
+static void leave(struct recording *recording, bool must_flush) {
+  if (recording && recording->end > recording->buffer &&
+      (must_flush || trace.is_exiting || recording->end > recording->buffer + EVENTS_SIZE))
+    flush(recording);
+  uv_mutex_unlock(&trace.lock);
+}
+
+void trace_record(const struct trace_event *event) {
+  struct recording *recording = enter();
+  if (recording) {
+    unsigned track = own_track(recording);
+    recording->end = trace_format_event(separate(recording->end), recording->pid, track, event);
+  }
+  leave(recording, false);
+}
+
+void trace_open_span(struct span *span, const char *name, uint64_t began) {
+  struct recording *recording = enter();
+  if (recording) {
+    *span = (struct span){name, began, own_track(recording), {NULL, NULL}};
+    list_append(&recording->spans, &span->link);
+  }
+  leave(recording, false);
+}
+
+void trace_close_span(struct span *span, uint64_t ended) {
+  struct recording *recording = enter();
+  if (recording && !list_is_empty(&span->link))
+    recording->end = format_span(recording, recording->end, span, ended);
+  list_remove(&span->link);
+  span->name = NULL;
+  leave(recording, false);
+}
+
+void trace_flush(void) {
+  leave(enter(), true);
+}
+
+/* Starting and stopping */
+
+/* The program's other exit handlers may yet run loops, so from now on nothing is held back. */
+static void flush_at_exit(void) {
+  struct recording *recording = enter();
+  trace.is_exiting = true;
+  leave(recording, true);
+}
+
+static void before_fork(void) {
+  uv_mutex_lock(&trace.lock);
+}
+
+static void after_fork(void) {
+  uv_mutex_unlock(&trace.lock);
+}
+
+static void after_fork_in_child(void) {
+  if (trace.recording) {
+    close_file(trace.recording);
+    begin_file(trace.recording, "forked child");
+  }
+  after_fork();
+}
+
+static void prepare(void) {
+  trace.error = uv_mutex_init(&trace.lock);
+  if (!trace.error && atexit(flush_at_exit) != 0)
+    trace.error = UV_ENOMEM;
+  if (!trace.error)
+    os_at_fork(before_fork, after_fork, after_fork_in_child);
+}
+
+static int finish(struct recording *recording) {
+  int error = recording->error;
+  atomic_store(&trace.is_on, false);
+  trace.recording = NULL;
+  while (list_take(&recording->spans))
+    continue;
+  close_file(recording);
+  uv_key_delete(&recording->track);
+  memory_free(recording);
+  return error;
+}
+
+static int record_to(const char *path, bool is_shared) {
+  struct recording *recording = memory_allocate_zeroed(1, sizeof *recording + strlen(path) + 1);
+  int error = recording ? uv_key_create(&recording->track) : UV_ENOMEM;
+  if (error) {
+    memory_free(recording);
+    return error;
+  }
+  memcpy(recording->path, path, strlen(path) + 1);
+  list_init(&recording->spans);
+  char program[DETAIL_SIZE];
+  size_t size = sizeof program;
+  begin_file(recording, uv_exepath(program, &size) == 0 ? program : "program");
+  recording->file = create(path, is_shared ? UV_FS_O_EXCL : UV_FS_O_TRUNC);
+  if (recording->file < 0 && recording->file != UV_EEXIST)
+    recording->error = recording->file;
+  else
+    flush(recording);
+  if (recording->error)
+    return finish(recording);
+  recording->is_shared = is_shared;
+  trace.recording = recording;
+  atomic_store(&trace.is_on, true);
+  return 0;
+}
+
+static int lock(void) {
+  static uv_once_t once = UV_ONCE_INIT;
+  uv_once(&once, prepare);
+  if (!trace.error)
+    uv_mutex_lock(&trace.lock);
+  return trace.error;
+}
+
+static int start(const char *path, bool is_shared) {
+  int error = path ? lock() : UV_EINVAL;
+  if (error)
+    return error;
+  error = trace.recording ? UV_EBUSY : record_to(path, is_shared);
+  uv_mutex_unlock(&trace.lock);
+  return error;
+}
+
+void trace_start_shared(const char *path) {
+  char reason[NAME_SIZE];
+  int error = start(path, true);
+  if (error)
+    (void)fprintf(stderr, "xuv[%d]: cannot write the trace that XUV_TRACE asks for: %s\n",
+                  (int)uv_os_getpid(), uv_strerror_r(error, reason, sizeof reason));
+}
+
+int xuv_trace_start(const char *path) {
+  return start(path, false);
+}
+
+int xuv_trace_stop(void) {
+  int error = lock();
+  if (error)
+    return error;
+  if (trace_is_on())
+    flush(trace.recording);
+  error = trace.recording ? finish(trace.recording) : UV_EINVAL;
+  uv_mutex_unlock(&trace.lock);
+  return error;
+}
