@@ -9,6 +9,7 @@
 #include "xuv/loop.h"
 #include "xuv/observe.h"
 #include "xuv/pool.h"
+#include "xuv/process.h"
 #include "xuv/stream.h"
 #include "xuv/tasks.h"
 #include "xuv/time.h"

@@ -1,0 +1,33 @@
+/* Terminal handles: streams that also have a mode and a size. */
+#include "io/stream.h"
+#include "seam/terminal.h"
+
+int uv_tty_init(uv_loop_t *loop, uv_tty_t *tty, uv_file fd, int readable) {
+  (void)readable;
+  stream_init(loop, (uv_stream_t *)tty, UV_TTY);
+  int directions = terminal_open(tty, fd);
+  if (directions < 0) {
+    handle_abandon(tty);
+    return directions;
+  }
+  handle_set_to(tty, STREAM_READABLE, directions & UV_READABLE);
+  handle_set_to(tty, STREAM_WRITABLE, directions & UV_WRITABLE);
+  return 0;
+}
+
+int uv_tty_set_mode(uv_tty_t *tty, uv_tty_mode_t mode) {
+  if ((unsigned)mode > UV_TTY_MODE_RAW_VT)
+    return UV_EINVAL;
+  return terminal_set_mode(tty, mode);
+}
+
+int uv_tty_get_winsize(uv_tty_t *tty, int *width, int *height) {
+  if (!width || !height)
+    return UV_EINVAL;
+  return handle_is_closing(tty) ? UV_EBADF : terminal_size(tty, width, height);
+}
+
+void tty_close(uv_tty_t *handle) {
+  terminal_close(handle);
+  stream_close((uv_stream_t *)handle);
+}

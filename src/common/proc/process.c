@@ -1,0 +1,157 @@
+/* Process handles: what may be spawned, and the handle's life until the exit callback. */
+#include "io/stream.h"
+#include "seam/child.h"
+
+#define STANDARD_SLOTS 3
+
+struct process {
+  uv_handle_t handle;
+  uv_exit_cb exit_cb;
+  int pid;
+  struct child *child; /* while active */
+};
+OVERLAY(process, uv_process_t)
+SAME_FIELD(struct process, pid, uv_process_t, pid);
+
+static void process_init(uv_loop_t *loop, uv_process_t *handle) {
+  handle_init(loop, handle, UV_PROCESS);
+  handle->exit_cb = NULL;
+  handle->pid = 0;
+  process_of(handle)->child = NULL;
+}
+
+static bool is_created_among(const uv_process_options_t *options, int slots, const void *pipe) {
+  for (int slot = 0; slot < slots; slot++)
+    if (stdio_kind(options, slot) == UV_CREATE_PIPE && options->stdio[slot].data.stream == pipe)
+      return true;
+  return false;
+}
+
+/* Whether `pipe` can be given an OS object, after those of the first `slots` slots. */
+static int check_new_pipe(const uv_process_options_t *options, int slots, const void *pipe) {
+  if (!pipe || handle_of(pipe)->type != UV_NAMED_PIPE || handle_is_closing(pipe))
+    return UV_EINVAL;
+  return stream_is_open(stream_of(pipe)) || is_created_among(options, slots, pipe) ? UV_EBUSY : 0;
+}
+
+static int check_slot(const uv_process_options_t *options, int slot) {
+  const uv_stdio_container_t *container = &options->stdio[slot];
+  switch (stdio_kind(options, slot)) {
+  case UV_IGNORE:
+  case UV_INHERIT_FD: return 0;
+  case UV_CREATE_PIPE: return check_new_pipe(options, slot, container->data.stream);
+  case UV_INHERIT_STREAM:
+    return container->data.stream && stream_is_open(stream_of(container->data.stream)) ? 0
+                                                                                       : UV_EINVAL;
+  default: return UV_EINVAL;
+  }
+}
+
+static int check_options(const uv_process_options_t *options) {
+  if (!options || !options->file || (options->stdio_count > 0 && !options->stdio))
+    return UV_EINVAL;
+  int error = 0;
+  for (int slot = 0; !error && slot < options->stdio_count; slot++)
+    error = check_slot(options, slot);
+  return error;
+}
+
+static bool is_terminal_size(int columns, int rows) {
+  return columns > 0 && columns <= INT16_MAX && rows > 0 && rows <= INT16_MAX;
+}
+
+static int check_pty(const uv_process_options_t *options, const xuv_pty_options_t *pty) {
+  if (!pty || !is_terminal_size(pty->columns, pty->rows) || pty->input == pty->output)
+    return UV_EINVAL;
+  for (int slot = 0; slot < STANDARD_SLOTS; slot++)
+    if (stdio_kind(options, slot) != UV_IGNORE)
+      return UV_EINVAL;
+  int error = check_new_pipe(options, options->stdio_count, pty->input);
+  return error ? error : check_new_pipe(options, options->stdio_count, pty->output);
+}
+
+/* `flags` are the directions as the child sees them. */
+static void set_directions(void *pipe, unsigned flags) {
+  if (!stream_is_open(stream_of(pipe)))
+    return;
+  handle_set(pipe, flags & UV_READABLE_PIPE ? STREAM_WRITABLE : 0);
+  handle_set(pipe, flags & UV_WRITABLE_PIPE ? STREAM_READABLE : 0);
+}
+
+static int spawn(uv_process_t *handle, uv_process_options_t options, const xuv_pty_options_t *pty) {
+  char *name_only[] = {(char *)options.file, NULL};
+  if (!options.args || !options.args[0])
+    options.args = name_only;
+  int error = child_spawn(handle, &options, pty, &process_of(handle)->child);
+
+  for (int slot = 0; slot < options.stdio_count; slot++)
+    if (stdio_kind(&options, slot) == UV_CREATE_PIPE)
+      set_directions(options.stdio[slot].data.stream, options.stdio[slot].flags);
+  if (pty) {
+    set_directions(pty->input, UV_READABLE_PIPE);
+    set_directions(pty->output, UV_WRITABLE_PIPE);
+  }
+  if (error)
+    return error;
+  handle->exit_cb = options.exit_cb;
+  handle_start(handle);
+  return 0;
+}
+
+int uv_spawn(uv_loop_t *loop, uv_process_t *handle, const uv_process_options_t *options) {
+  process_init(loop, handle);
+  int error = check_options(options);
+  return error ? error : spawn(handle, *options, NULL);
+}
+
+int xuv_spawn_pty(uv_loop_t *loop, uv_process_t *handle, const uv_process_options_t *options,
+                  const xuv_pty_options_t *pty) {
+  process_init(loop, handle);
+  int error = check_options(options);
+  if (!error)
+    error = check_pty(options, pty);
+  return error ? error : spawn(handle, *options, pty);
+}
+
+int xuv_process_watch(uv_loop_t *loop, uv_process_t *handle, uv_pid_t pid, uv_exit_cb exit_cb) {
+  process_init(loop, handle);
+  if (pid <= 0)
+    return UV_EINVAL;
+  handle->pid = pid;
+  handle->exit_cb = exit_cb;
+  int error = child_watch(handle, &process_of(handle)->child);
+  if (!error)
+    handle_start(handle);
+  return error;
+}
+
+int xuv_pty_resize(uv_process_t *handle, int columns, int rows) {
+  struct child *child = process_of(handle)->child;
+  if (!is_terminal_size(columns, rows))
+    return UV_EINVAL;
+  return child ? child_resize(child, columns, rows) : UV_ESRCH;
+}
+
+int uv_process_kill(uv_process_t *process, int signum) {
+  struct child *child = process_of(process)->child;
+  /* Once a child has ended, its id may be another's. */
+  return child ? child_kill(child, signum) : UV_ESRCH;
+}
+
+uv_pid_t uv_process_get_pid(const uv_process_t *process) {
+  return process->pid;
+}
+
+void process_close(uv_process_t *handle) {
+  struct process *self = process_of(handle);
+  if (self->child)
+    child_release(self->child);
+  self->child = NULL;
+  handle_stop(handle);
+}
+
+void process_on_exit(uv_process_t *owner, int64_t status, int signum) {
+  process_close(owner);
+  if (owner->exit_cb)
+    DISPATCH(handle_loop(owner), "exit", owner->exit_cb, owner, status, signum);
+}

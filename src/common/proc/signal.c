@@ -1,0 +1,231 @@
+/* Signal handles. Each counts its own arrivals and mails itself to its loop, so there is no queue
+ * to fill up, and a flood of one signal cannot hide another. */
+#include "proc/signal.h"
+#include "seam/os.h"
+#include "seam/signals.h"
+
+/* No system numbers its signals higher. */
+#define LAST_SIGNAL 128
+
+enum {
+  SIGNAL_ONE_SHOT = 0x100,
+  SIGNAL_SPENT = 0x200, /* a one-shot handle's callback is running */
+  COUNTED_SHIFT = 16,   /* these flags hold the signal whose arrivals were counted */
+  COUNTED_MASK = 0xff << COUNTED_SHIFT,
+};
+
+/* The parts of `arrivals`. */
+enum {
+  IN_THE_MAIL = 1,
+  ONE_ARRIVAL = 2
+};
+
+struct signal {
+  uv_handle_t handle;
+  uv_signal_cb signal_cb;
+  int signum;
+  atomic_uint arrivals;
+  struct mail mail;
+  _Atomic(struct signal *) next;
+  struct signal *previous;
+};
+OVERLAY(signal, uv_signal_t)
+SAME_FIELD(struct signal, signum, uv_signal_t, signum);
+
+/* The handles of one signal, in all loops. It changes under the lock; signal handlers, which can
+ * take no lock, only walk it forwards. */
+struct audience {
+  _Atomic(struct signal *) first;
+  struct signal *last;
+  atomic_uint walkers;
+  unsigned lasting; /* handles that are not one-shot */
+};
+
+static struct audience audiences[LAST_SIGNAL + 1];
+static atomic_bool locked;
+
+void signals_lock(void) {
+  while (atomic_exchange(&locked, true))
+    os_yield();
+}
+
+void signals_unlock(void) {
+  atomic_store(&locked, false);
+}
+
+static void forget_arrivals(struct signal *self) {
+  atomic_fetch_and(&self->arrivals, IN_THE_MAIL);
+}
+
+void signals_unlock_in_child(void) {
+  for (struct audience *audience = audiences; audience <= &audiences[LAST_SIGNAL]; audience++) {
+    atomic_store(&audience->walkers, 0);
+    for (struct signal *each = audience->first; each; each = each->next)
+      forget_arrivals(each);
+  }
+  signals_unlock();
+}
+
+bool signal_announce(int signum) {
+  struct audience *audience = &audiences[signum];
+  atomic_fetch_add(&audience->walkers, 1);
+  struct signal *first = audience->first;
+  for (struct signal *each = first; each; each = each->next) {
+    atomic_fetch_add(&each->arrivals, ONE_ARRIVAL);
+    if (!(atomic_fetch_or(&each->arrivals, IN_THE_MAIL) & IN_THE_MAIL))
+      mail_send(handle_loop(each), &each->mail);
+  }
+  atomic_fetch_sub(&audience->walkers, 1);
+  return first != NULL;
+}
+
+static enum signal_action wanted_action(const struct audience *audience) {
+  if (audience->lasting)
+    return SIGNAL_CATCH;
+  return audience->last ? SIGNAL_CATCH_ONCE : SIGNAL_DEFAULT;
+}
+
+static void audience_add(struct audience *audience, struct signal *self) {
+  self->next = NULL;
+  self->previous = audience->last;
+  atomic_store(audience->last ? &audience->last->next : &audience->first, self);
+  audience->last = self;
+  audience->lasting += !handle_has(self, SIGNAL_ONE_SHOT);
+}
+
+static void audience_remove(struct audience *audience, struct signal *self) {
+  struct signal *next = self->next;
+  atomic_store(self->previous ? &self->previous->next : &audience->first, next);
+  *(next ? &next->previous : &audience->last) = self->previous;
+  audience->lasting -= !handle_has(self, SIGNAL_ONE_SHOT);
+  /* A handler on another thread may still be looking at the handle. */
+  while (atomic_load(&audience->walkers))
+    os_yield();
+}
+
+static int join(struct signal *self, int signum) {
+  struct audience *audience = &audiences[signum];
+  signals_lock();
+  bool caught_already = audience->lasting;
+  audience_add(audience, self);
+  int error = caught_already ? 0 : signal_set_action(signum, wanted_action(audience));
+  if (error)
+    audience_remove(audience, self);
+  signals_unlock();
+  return error;
+}
+
+static void leave(struct signal *self) {
+  struct audience *audience = &audiences[self->signum];
+  signals_lock();
+  enum signal_action before = wanted_action(audience);
+  audience_remove(audience, self);
+  if (wanted_action(audience) != before)
+    (void)signal_set_action(self->signum, wanted_action(audience));
+  signals_unlock();
+}
+
+static void call(struct loop *loop, struct signal *self) {
+  uv_signal_t *handle = (uv_signal_t *)self;
+  handle_set_to(self, SIGNAL_SPENT, handle_has(self, SIGNAL_ONE_SHOT));
+  if (handle_has(self, HANDLE_INTERNAL))
+    self->signal_cb(handle, self->signum);
+  else if (self->signal_cb)
+    DISPATCH(loop, "signal", self->signal_cb, handle, self->signum);
+  if (handle_has(self, SIGNAL_SPENT))
+    uv_signal_stop(handle);
+}
+
+static void deliver(struct loop *loop, struct mail *mail) {
+  struct signal *self = CONTAINER_OF(mail, struct signal, mail);
+  unsigned count = atomic_exchange(&self->arrivals, 0) / ONE_ARRIVAL;
+  int signum = self->signum;
+  handle_release(self);
+  for (; signum && count > 0 && self->signum == signum; count--) {
+    signal_before_callback(loop, signum);
+    if (self->signum == signum)
+      call(loop, self);
+  }
+}
+
+int uv_signal_init(uv_loop_t *loop, uv_signal_t *handle) {
+  struct signal *self = signal_of(handle);
+  handle_init(loop, handle, UV_SIGNAL);
+  self->signal_cb = NULL;
+  self->signum = 0;
+  self->mail.deliver = deliver;
+  atomic_init(&self->arrivals, 0);
+  return 0;
+}
+
+/* What has arrived outlasts a stop and a start, but not a change of signal. */
+static void count_arrivals_of(struct signal *self, int signum) {
+  unsigned counted = (unsigned)signum << COUNTED_SHIFT;
+  if ((handle_of(&self->handle)->flags & COUNTED_MASK) != counted)
+    forget_arrivals(self);
+  handle_clear(self, COUNTED_MASK);
+  handle_set(self, counted);
+}
+
+static int start(uv_signal_t *handle, uv_signal_cb signal_cb, int signum, bool one_shot) {
+  struct signal *self = signal_of(handle);
+  if (signum == 0 || handle_is_closing(handle))
+    return UV_EINVAL;
+  if (signum != self->signum) {
+    uv_signal_stop(handle);
+    if (signum < 0 || signum > LAST_SIGNAL)
+      return UV_EINVAL;
+    handle_set_to(self, SIGNAL_ONE_SHOT, one_shot);
+    count_arrivals_of(self, signum);
+    int error = join(self, signum);
+    if (error)
+      return error;
+  }
+  self->signal_cb = signal_cb;
+  self->signum = signum;
+  handle_start(self);
+  return 0;
+}
+
+int uv_signal_start(uv_signal_t *handle, uv_signal_cb signal_cb, int signum) {
+  return start(handle, signal_cb, signum, false);
+}
+
+int uv_signal_start_oneshot(uv_signal_t *handle, uv_signal_cb signal_cb, int signum) {
+  return start(handle, signal_cb, signum, true);
+}
+
+int uv_signal_stop(uv_signal_t *handle) {
+  struct signal *self = signal_of(handle);
+  if (self->signum)
+    leave(self);
+  self->signum = 0;
+  handle_clear(self, SIGNAL_SPENT);
+  handle_stop(self);
+  return 0;
+}
+
+static bool is_in_the_mail(uv_signal_t *handle) {
+  return atomic_load(&signal_of(handle)->arrivals) & IN_THE_MAIL;
+}
+
+void signal_close(uv_signal_t *handle) {
+  uv_signal_stop(handle);
+  if (is_in_the_mail(handle))
+    handle_hold(handle);
+}
+
+void signal_init_internal(uv_loop_t *loop, uv_signal_t *handle) {
+  uv_signal_init(loop, handle);
+  handle_make_internal(handle);
+}
+
+static bool is_same_mail(struct mail *mail, void *other) {
+  return mail == other;
+}
+
+void signal_destroy_internal(uv_signal_t *handle) {
+  uv_signal_stop(handle);
+  if (is_in_the_mail(handle))
+    mail_discard(handle_loop(handle), is_same_mail, &signal_of(handle)->mail);
+}

@@ -1,0 +1,154 @@
+/* Launching by vfork() or fork(), and all that the child does until it executes the program.
+ *
+ * After vfork() the child runs in our memory while this thread waits, which spares copying the
+ * page tables. So it may only make system calls, and must never run a signal handler. */
+#include "proc/launch.h"
+#include "unix.h"
+
+#include <fcntl.h>
+#include <grp.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <sys/wait.h>
+#include <termios.h>
+
+#define STATUS_NOT_STARTED 127
+
+static void reset_signal_actions(void) {
+  struct sigaction action = {.sa_flags = 0};
+  action.sa_handler = SIG_DFL;
+  for (int signum = 1; signum < NSIG; signum++)
+    (void)sigaction(signum, &action, NULL);
+}
+
+/* Moves a descriptor out of the way of the slots. */
+static int lift(const struct launch *launch, int *fd) {
+  int copy = fcntl(*fd, F_DUPFD_CLOEXEC, launch->slot_count);
+  if (copy >= 0)
+    *fd = copy;
+  /* EINVAL: the limit leaves no room above the slots. */
+  return copy < 0 && errno == EINVAL ? UV_EMFILE : status_of(copy);
+}
+
+static int copy_descriptor(int source, int target) {
+  int result;
+  do
+    result = source == target ? fcntl(target, F_SETFD, 0) : dup2(source, target);
+  while (interrupted(result));
+  return status_of(result);
+}
+
+static int fill_slot(int source, int target) {
+  if (target >= STANDARD_SLOTS)
+    return source < 0 ? 0 : copy_descriptor(source, target);
+  if (source < 0) {
+    int null = open("/dev/null", (target == STDIN_FILENO ? O_RDONLY : O_RDWR) | O_CLOEXEC);
+    return null < 0 ? -errno : copy_descriptor(null, target);
+  }
+  int error = copy_descriptor(source, target);
+  /* Few programs expect EAGAIN from their standard streams. */
+  if (!error)
+    (void)descriptor_set_nonblocking(target, false);
+  return error;
+}
+
+static int arrange_descriptors(struct launch *launch, int *report) {
+  int error = *report < launch->slot_count ? lift(launch, report) : 0;
+  /* Slots are filled in order, so a source below its slot would be overwritten before its turn. */
+  for (int fd = 0; !error && fd < launch->slot_count; fd++)
+    if (launch->slots[fd].source >= 0 && launch->slots[fd].source < fd)
+      error = lift(launch, &launch->slots[fd].source);
+  for (int fd = 0; !error && fd < launch->slot_count; fd++)
+    error = fill_slot(launch->slots[fd].source, fd);
+  return error;
+}
+
+static int change_user(const uv_process_options_t *options) {
+  if (!(options->flags & (UV_PROCESS_SETUID | UV_PROCESS_SETGID)))
+    return 0;
+  /* Without the privilege to drop them, the groups stay. */
+  if (setgroups(0, NULL) != 0 && errno != EPERM)
+    return -errno;
+  if (options->flags & UV_PROCESS_SETGID && setgid(options->gid) != 0)
+    return -errno;
+  return options->flags & UV_PROCESS_SETUID ? status_of(setuid(options->uid)) : 0;
+}
+
+static int execute(void *environment, const char *path, char **arguments) {
+  execve(path, arguments, environment);
+  return -errno;
+}
+
+/* Returns only with an error. */
+static int become_program(struct launch *launch, int *report) {
+  const uv_process_options_t *options = launch->options;
+  reset_signal_actions();
+  if ((options->flags & UV_PROCESS_DETACHED || launch->on_terminal) && setsid() < 0)
+    return -errno;
+  int error = arrange_descriptors(launch, report);
+  if (!error && launch->on_terminal)
+    error = status_of(ioctl(STDIN_FILENO, TIOCSCTTY, 0));
+  if (!error && options->cwd)
+    error = status_of(chdir(options->cwd));
+  if (!error)
+    error = change_user(options);
+  if (error)
+    return error;
+
+  sigset_t none;
+  sigemptyset(&none);
+  (void)sigprocmask(SIG_SETMASK, &none, NULL);
+  return launch_search(launch, execute, launch->environment);
+}
+
+/* Kept apart so that the child's variables lie below the frame that the parent resumes in. */
+__attribute__((noinline, noreturn)) static void run_child(struct launch *launch, int report) {
+  int error = become_program(launch, &report);
+  while (interrupted(write(report, &error, sizeof error)))
+    continue;
+  _exit(STATUS_NOT_STARTED);
+}
+
+__attribute__((noinline)) static pid_t create_child(struct launch *launch, int report) {
+  /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+  pid_t pid = launch->needs_fork ? fork() : vfork();
+  if (pid == 0)
+    run_child(launch, report);
+  /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+  return (pid_t)count_of(pid);
+}
+
+/* The pipe closes empty on exec. Shared memory would not do, as emulators make vfork() a fork(). */
+static pid_t await_exec(pid_t pid, int report) {
+  int error;
+  ssize_t count;
+  do
+    count = read(report, &error, sizeof error);
+  while (interrupted(count));
+  if (count != sizeof error)
+    return pid;
+  while (interrupted(waitpid(pid, NULL, 0)))
+    continue;
+  return error;
+}
+
+pid_t launch_by_fork(struct launch *launch) {
+  int report[2];
+  int error = descriptor_pipe(report);
+  if (error)
+    return error;
+
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  pid_t pid = create_child(launch, report[1]);
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+
+  descriptor_close(report[1]);
+  if (pid > 0)
+    pid = await_exec(pid, report[0]);
+  descriptor_close(report[0]);
+  return pid;
+}

@@ -1,0 +1,41 @@
+/* Turning a description of a child into a running program. */
+#ifndef XUV_UNIX_PROC_LAUNCH_H
+#define XUV_UNIX_PROC_LAUNCH_H
+
+#include <sys/types.h>
+
+#include "base/base.h"
+
+#define STANDARD_SLOTS 3
+
+/* One of the child's descriptors. Each member is -1 if there is none. */
+struct slot {
+  int source;     /* what it is a copy of; a launch may change this */
+  int child_end;  /* a source that was made for the launch, and is closed after it */
+  int parent_end; /* the other end, for `pipe` */
+  uv_pipe_t *pipe;
+};
+
+struct launch {
+  const uv_process_options_t *options;
+  char **environment;
+  char **shell_arguments; /* the arguments, with room for one more in front */
+  struct slot *slots;
+  int slot_count;   /* at least the standard ones */
+  bool on_terminal; /* slot 0 is to be its controlling terminal */
+  bool needs_fork;  /* it must have a copy of our memory, and run the fork handlers */
+};
+
+/* Returns the child's id once it runs the program, or an error with no child left. Each system
+ * does this in the fastest way that it has, and otherwise by launch_by_fork(). */
+pid_t launch_program(struct launch *launch);
+pid_t launch_by_fork(struct launch *launch);
+
+/* Runs `path`, and returns an error or whatever stands for success. */
+typedef int (*launch_attempt)(void *context, const char *path, char **arguments);
+
+/* Calls `attempt` for each place where the program may be, as execvp() would with the child's
+ * PATH, and returns its last word. Safe between fork and exec. */
+int launch_search(struct launch *launch, launch_attempt attempt, void *context);
+
+#endif

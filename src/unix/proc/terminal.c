@@ -1,0 +1,184 @@
+/* Unix terminals: opening them, their modes, and putting them back. */
+#include "seam/terminal.h"
+#include "io/stream.h"
+#include "proc/pty.h"
+#include "seam/os.h"
+#include "unix.h"
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+
+struct terminal {
+  uv_stream_t stream;
+  struct termios normal; /* unless that is the mode */
+  uv_tty_mode_t mode;
+};
+OVERLAY(terminal, uv_tty_t)
+
+/* The first terminal to leave normal mode, for uv_tty_reset_mode(). That may be called from a
+ * signal handler, hence the kind of lock. */
+static struct {
+  atomic_bool locked;
+  int fd;
+  struct termios settings;
+} original = {.fd = -1};
+
+static void lock_original(void) {
+  while (atomic_exchange(&original.locked, true))
+    os_yield();
+}
+
+static void unlock_original(void) {
+  atomic_store(&original.locked, false);
+}
+
+static int descriptor_of(const uv_tty_t *tty) {
+  return stream_of((const uv_stream_t *)tty)->transport.watcher.fd;
+}
+
+/* Being non-blocking belongs to the open file, which the shell and others share. So open the
+ * terminal anew, and make `file` a copy of that. A master would give another terminal. */
+static int reopen(int file, int access) {
+  char path[TERMINAL_PATH_SIZE];
+  if (pty_is_master(file) || terminal_path(file, path) != 0)
+    return -1;
+  int fd = open(path, access | O_NOCTTY | O_CLOEXEC | O_NONBLOCK);
+  if (fd < 0)
+    return -1;
+  int result;
+  do
+    result = dup2(fd, file);
+  while (interrupted(result));
+  if (result < 0) {
+    descriptor_close(fd);
+    return -1;
+  }
+  if (file > STDERR_FILENO)
+    (void)descriptor_set_close_on_exec(file, true);
+  return fd;
+}
+
+int terminal_open(uv_tty_t *tty, uv_file file) {
+  uv_handle_type type = uv_guess_handle(file);
+  if (type == UV_FILE || type == UV_UNKNOWN_HANDLE)
+    return UV_EINVAL;
+  int flags = fcntl(file, F_GETFL);
+  if (flags < 0)
+    return -errno;
+  int access = flags & O_ACCMODE;
+  int fd = type == UV_TTY ? reopen(file, access) : file;
+  if (fd < 0) {
+    fd = file;
+    handle_set_to(tty, STREAM_BLOCKING_WRITES, access != O_RDONLY);
+  }
+  int error = handle_has(tty, STREAM_BLOCKING_WRITES) ? 0 : descriptor_set_nonblocking(fd, true);
+  if (error) {
+    if (fd != file)
+      descriptor_close(fd);
+    return error;
+  }
+  transport_adopt((uv_stream_t *)tty, fd);
+  terminal_of(tty)->mode = UV_TTY_MODE_NORMAL;
+  return (access != O_WRONLY ? UV_READABLE : 0) | (access != O_RDONLY ? UV_WRITABLE : 0);
+}
+
+static struct termios settings_for(struct termios settings, uv_tty_mode_t mode) {
+  if (mode == UV_TTY_MODE_NORMAL)
+    return settings;
+  settings.c_iflag &= ~(tcflag_t)(BRKINT | ICRNL | ISTRIP | IXON);
+  settings.c_lflag &= ~(tcflag_t)(ECHO | ICANON | IEXTEN | ISIG);
+  settings.c_cflag |= CS8;
+  settings.c_cc[VMIN] = 1;
+  settings.c_cc[VTIME] = 0;
+  if (mode == UV_TTY_MODE_RAW) {
+    settings.c_iflag &= ~(tcflag_t)INPCK;
+    settings.c_oflag |= ONLCR;
+  } else {
+    settings.c_iflag &= ~(tcflag_t)(IGNBRK | IGNCR | INLCR | PARMRK);
+    settings.c_oflag &= ~(tcflag_t)OPOST;
+    settings.c_lflag &= ~(tcflag_t)ECHONL;
+    settings.c_cflag &= ~(tcflag_t)PARENB;
+  }
+  return settings;
+}
+
+static int apply(int fd, int when, const struct termios *settings) {
+  int result;
+  do
+    result = tcsetattr(fd, when, settings);
+  while (interrupted(result));
+  return status_of(result);
+}
+
+static int remember_normal(struct terminal *terminal, int fd) {
+  if (tcgetattr(fd, &terminal->normal) != 0)
+    return -errno;
+  lock_original();
+  if (original.fd < 0) {
+    original.fd = fd;
+    original.settings = terminal->normal;
+  }
+  unlock_original();
+  return 0;
+}
+
+int terminal_set_mode(uv_tty_t *tty, uv_tty_mode_t mode) {
+  struct terminal *terminal = terminal_of(tty);
+  int fd = descriptor_of(tty);
+  if (mode == UV_TTY_MODE_RAW_VT)
+    mode = UV_TTY_MODE_RAW;
+  if (mode == terminal->mode)
+    return 0;
+  int error = terminal->mode == UV_TTY_MODE_NORMAL ? remember_normal(terminal, fd) : 0;
+  if (error)
+    return error;
+  struct termios settings = settings_for(terminal->normal, mode);
+  error = apply(fd, TCSADRAIN, &settings);
+  if (!error)
+    terminal->mode = mode;
+  return error;
+}
+
+int terminal_size(uv_tty_t *tty, int *columns, int *rows) {
+  struct winsize size;
+  int result;
+  do
+    result = ioctl(descriptor_of(tty), TIOCGWINSZ, &size);
+  while (interrupted(result));
+  if (result < 0)
+    return -errno;
+  *columns = size.ws_col;
+  *rows = size.ws_row;
+  return 0;
+}
+
+/* A reset could not reach the terminal after this, and might reach another by the same number. */
+void terminal_close(uv_tty_t *tty) {
+  lock_original();
+  if (original.fd >= 0 && original.fd == descriptor_of(tty)) {
+    (void)apply(original.fd, TCSANOW, &original.settings);
+    original.fd = -1;
+  }
+  unlock_original();
+}
+
+int uv_tty_reset_mode(void) {
+  if (atomic_exchange(&original.locked, true))
+    return UV_EBUSY;
+  int saved = errno;
+  int error = original.fd < 0 ? 0 : apply(original.fd, TCSANOW, &original.settings);
+  errno = saved;
+  unlock_original();
+  return error;
+}
+
+void uv_tty_set_vterm_state(uv_tty_vtermstate_t state) {
+  (void)state;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): Windows writes there. */
+int uv_tty_get_vterm_state(uv_tty_vtermstate_t *state) {
+  (void)state;
+  return UV_ENOTSUP;
+}
