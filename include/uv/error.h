@@ -106,6 +106,10 @@ typedef enum {
   UV_ERRNO_MAX = UV__EOF - 1
 } uv_errno_t;
 
+/** The exit status of a child that other code has reaped. libuv has no such code, so it is left
+ *  out of UV_ERRNO_MAP, but it has a name and a message. */
+#define UV_ECHILD UV__CODE(ECHILD, 4019)
+
 /** The name of an error, such as "ENOENT". The text is never freed. */
 UV_EXTERN const char *uv_err_name(int err);
 

@@ -36,7 +36,7 @@ static void deliver(const char *text) {
 }
 
 /* Leaves w1 in the queue, since nobody reads. */
-static void clog(void) {
+static void block_writes(void) {
   SKIP_IF(on_windows() && sender->type == UV_TCP, "Windows takes a send of any size whole");
   EXPECT_OK(uv_write(&w1, sender, bulk_buffer(), 1, note_write));
 }
@@ -84,7 +84,7 @@ TEST_STREAM(a_vector_is_copied_and_may_be_longer_than_the_system_allows) {
 }
 
 TEST_STREAM(a_write_waits_for_a_slow_reader_and_counts_what_is_unsent) {
-  clog();
+  block_writes();
   settle(loop);
   size_t unsent = uv_stream_get_write_queue_size(sender);
   EXPECT(unsent > 0 && unsent <= BULK_SIZE && unsent == sender->write_queue_size);
@@ -110,7 +110,7 @@ TEST_STREAM(try_write_gives_what_it_wrote_and_queues_nothing) {
 }
 
 TEST_STREAM(closing_cancels_queued_writes_then_the_shutdown_then_calls_back) {
-  clog();
+  block_writes();
   write_text(&w2, "x", note_write);
   EXPECT_OK(uv_shutdown(&ending, sender, note_shutdown));
   CLOSE(sender, note_close);

@@ -12,7 +12,7 @@ struct known_error {
 
 static const struct known_error *find_known(int code) {
 #define ENTRY(name, message) {UV_##name, #name, message},
-  static const struct known_error errors[] = {UV_ERRNO_MAP(ENTRY)};
+  static const struct known_error errors[] = {UV_ERRNO_MAP(ENTRY) ENTRY(ECHILD, "no such child")};
 #undef ENTRY
   for (size_t i = 0; i < COUNT_OF(errors); i++)
     if (errors[i].code == code)

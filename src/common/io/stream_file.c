@@ -23,6 +23,8 @@ static void on_piece_read(uv_fs_t *read) {
   copy->reading = false;
   if (!write) {
     memory_free(copy);
+  } else if (handle_is_closing(write->handle)) {
+    return; /* the close cancels the write, and frees this with it */
   } else if (size > 0) {
     copy->piece = uv_buf_init(copy->bytes, (unsigned)size);
     write->buffers = &copy->piece;

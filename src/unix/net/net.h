@@ -7,8 +7,9 @@
 #include "watcher.h"
 
 enum {
-  STREAM_IS_SOCKET = 0x40000000, /* recv() and send() are cheaper, and can keep SIGPIPE away */
-  STREAM_MADE_HERE = 0x20000000, /* so it is ours to close even if it got the number 0, 1 or 2 */
+  STREAM_IS_SOCKET = 0x40000000,  /* recv() and send() are cheaper, and can keep SIGPIPE away */
+  STREAM_MADE_HERE = 0x20000000,  /* so it is ours to close even if it got the number 0, 1 or 2 */
+  STREAM_PTY_MASTER = 0x10000000, /* whose end of file Linux reports as EIO */
 };
 
 static inline struct transport *transport_of(const void *stream) {
@@ -25,6 +26,9 @@ int net_check_foreign(struct loop *loop, const struct watcher *watcher, int fd);
 
 /* Gives a stream its descriptor, and the flags above that describe it. */
 void transport_attach(uv_stream_t *stream, int fd, unsigned flags);
+
+/* The same for a descriptor that may be of any kind. */
+void transport_adopt(uv_stream_t *stream, int fd);
 
 /* Removes the file that a pipe was bound to. */
 void pipe_forget_name(uv_pipe_t *pipe);

@@ -57,6 +57,12 @@ void transport_attach(uv_stream_t *stream, int fd, unsigned flags) {
   handle_set(stream, flags);
 }
 
+void transport_adopt(uv_stream_t *stream, int fd) {
+  int size;
+  bool is_socket = socket_get(fd, SOCKET_SEND_BUFFER, &size) != UV_ENOTSOCK;
+  transport_attach(stream, fd, is_socket ? STREAM_IS_SOCKET : 0);
+}
+
 int net_check_foreign(struct loop *loop, const struct watcher *watcher, int fd) {
   if (watcher_exists(loop, fd))
     return UV_EEXIST;
@@ -65,16 +71,14 @@ int net_check_foreign(struct loop *loop, const struct watcher *watcher, int fd) 
 }
 
 int transport_open_socket(uv_stream_t *stream, uv_os_sock_t socket, enum socket_origin origin) {
-  unsigned flags = STREAM_IS_SOCKET | STREAM_MADE_HERE;
-  if (origin == SOCKET_FOREIGN) {
-    int size;
-    int error = net_check_foreign(handle_loop(stream), stream_watcher(stream), socket);
-    if (error)
-      return error;
-    flags = socket_get(socket, SOCKET_SEND_BUFFER, &size) == UV_ENOTSOCK ? 0 : STREAM_IS_SOCKET;
+  if (origin != SOCKET_FOREIGN) {
+    transport_attach(stream, socket, STREAM_IS_SOCKET | STREAM_MADE_HERE);
+    return 0;
   }
-  transport_attach(stream, socket, flags);
-  return 0;
+  int error = net_check_foreign(handle_loop(stream), stream_watcher(stream), socket);
+  if (!error)
+    transport_adopt(stream, socket);
+  return error;
 }
 
 int transport_fd(const struct transport *transport, uv_os_fd_t *fd) {
@@ -134,7 +138,8 @@ ssize_t transport_read(uv_stream_t *stream, const uv_buf_t *buffer) {
   do
     size = read_once(stream, buffer);
   while (size == UV_EINTR);
-  return size == 0 ? UV_EOF : size;
+  bool ended = size == 0 || (size == UV_EIO && handle_has(stream, STREAM_PTY_MASTER));
+  return ended ? UV_EOF : size;
 }
 
 static ssize_t write_once(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count,

@@ -243,7 +243,7 @@ static bool enqueue(struct reaper *reaper, struct child *child) {
   if (exit_queue_add(reaper->queue.fd, &child->entry) != 0)
     return false;
   set_state(reaper, child, CHILD_QUEUED);
-  watcher_start(reaper->loop, &reaper->queue, IO_READABLE);
+  watcher_start(reaper->loop, &reaper->queue, IO_READ);
   return child->only_watched || is_affordable(child->entry.fd);
 }
 
@@ -308,7 +308,8 @@ static bool attach_reaper(struct loop *loop) {
 
 struct child *reaper_new_child(uv_process_t *owner) {
   struct loop *loop = handle_loop(owner);
-  struct child *child = reaper_of(loop) || attach_reaper(loop) ? memory_allocate(sizeof *child) : NULL;
+  struct child *child =
+      reaper_of(loop) || attach_reaper(loop) ? memory_allocate(sizeof *child) : NULL;
   if (!child)
     return NULL;
   *child = (struct child){.owner = owner, .entry.fd = -1, .terminal = -1, .status = UV_ECHILD};

@@ -1,6 +1,6 @@
 /* Spawning on Unix: gathers what the child needs, launches it and hands it to the reaper. */
 #include "base/memory.h"
-#include "io/stream.h"
+#include "net/net.h"
 #include "proc/launch.h"
 #include "proc/pty.h"
 #include "proc/reaper.h"
@@ -218,7 +218,9 @@ int child_resize(struct child *child, int columns, int rows) {
 
 void uv_disable_stdio_inheritance(void) {
   /* Nothing portable lists the open descriptors. Past the first few, a gap is taken as the end. */
-  enum { ALWAYS_TRIED = 16 };
+  enum {
+    ALWAYS_TRIED = 16
+  };
   for (int fd = 0; descriptor_set_close_on_exec(fd, true) == 0 || fd < ALWAYS_TRIED; fd++)
     continue;
 }

@@ -1,6 +1,6 @@
 /* Unix terminals: opening them, their modes, and putting them back. */
 #include "seam/terminal.h"
-#include "io/stream.h"
+#include "net/net.h"
 #include "proc/pty.h"
 #include "seam/os.h"
 #include "unix.h"
