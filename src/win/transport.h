@@ -45,11 +45,4 @@ ssize_t console_read(uv_stream_t *stream, const uv_buf_t *buffer);
 ssize_t console_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count); /* blocks */
 void console_close(uv_stream_t *stream);
 
-/* Connects `pipe` to a new pipe, for a child's stdio. `flags` are the container's; `*child_end`
- * is inheritable and the caller's to close. Sets the stream's readable and writable flags. */
-int winpipe_open_for_child(uv_pipe_t *pipe, unsigned flags, HANDLE *child_end);
-
-/* Tells an IPC pipe which process is at the other end, to share sockets with. */
-void winpipe_set_peer(uv_pipe_t *pipe, DWORD process_id);
-
 #endif
