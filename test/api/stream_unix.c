@@ -107,22 +107,18 @@ TEST(the_socket_file_takes_chmod_and_goes_with_its_server) {
   close_all(loop);
 }
 
-TEST(a_long_name_is_cut_unless_that_is_forbidden) {
-  char name[300], bound[300];
-  size_t size = sizeof bound;
+TEST(a_long_name_is_refused_rather_than_cut) {
+  char name[300];
   memset(name, 'n', sizeof name);
   EXPECT_OK(uv_pipe_init(loop, &server, 0));
   EXPECT_OK(uv_pipe_init(loop, &client, 0));
   EXPECT_ERROR(uv_pipe_bind2(&server, name, sizeof name, UV_PIPE_NO_TRUNCATE), UV_EINVAL);
   EXPECT_ERROR(uv_pipe_connect2(&connecting, &client, name, sizeof name, UV_PIPE_NO_TRUNCATE, NULL),
                UV_EINVAL);
-  EXPECT_OK(uv_pipe_bind2(&server, name, sizeof name, 0));
-  EXPECT_OK(uv_pipe_getsockname(&server, bound, &size));
-  EXPECT_EQ(size, sizeof((struct sockaddr_un *)NULL)->sun_path);
-  EXPECT_OK(uv_pipe_connect2(&connecting, &client, name, sizeof name, 0, note_connect));
-  AWAIT_NOTES(loop, "connect:ECONNREFUSED");
+  DIFFERS("long-pipe-name");
+  EXPECT_ERROR(uv_pipe_bind2(&server, name, sizeof name, 0), UV_EINVAL);
+  EXPECT_ERROR(uv_pipe_connect2(&connecting, &client, name, sizeof name, 0, NULL), UV_EINVAL);
   close_all(loop);
-  EXPECT_EQ(access(bound, F_OK), -1);
 }
 
 #ifdef __linux__

@@ -20,7 +20,10 @@ int uv_pipe_open(uv_pipe_t *handle, uv_file file) {
 /* A name cut short would be someone else's, so UV_PIPE_NO_TRUNCATE is always in force. */
 static int check_name(const char *name, size_t length, unsigned flags) {
   bool valid = name && length > 0 && (flags & ~(unsigned)UV_PIPE_NO_TRUNCATE) == 0;
-  return valid && transport_pipe_name_fits(length) ? 0 : UV_EINVAL;
+  if (!valid || !transport_pipe_name_fits(length))
+    return UV_EINVAL;
+  /* Only an abstract name may hold a zero byte. */
+  return name[0] && memchr(name, 0, length) ? UV_EINVAL : 0;
 }
 
 int uv_pipe_bind2(uv_pipe_t *handle, const char *name, size_t namelen, unsigned int flags) {

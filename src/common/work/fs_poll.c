@@ -150,10 +150,9 @@ int uv_fs_poll_stop(uv_fs_poll_t *handle) {
 }
 
 void fs_poll_close(uv_fs_poll_t *handle) {
-  if (!fs_poll_of(handle)->survey)
-    return;
-  handle_hold(handle);
   uv_fs_poll_stop(handle);
+  if (fs_poll_of(handle)->survey)
+    handle_hold(handle);
 }
 
 int uv_fs_poll_getpath(uv_fs_poll_t *handle, char *buffer, size_t *size) {
