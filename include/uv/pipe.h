@@ -34,7 +34,8 @@ UV_EXTERN int uv_pipe_open(uv_pipe_t *pipe, uv_file file);
  *  @return 0, UV_EINVAL if already bound, or an error such as UV_EADDRINUSE. */
 UV_EXTERN int uv_pipe_bind(uv_pipe_t *handle, const char *name);
 
-/** Like uv_pipe_bind(), with a length and flags. On Linux a leading NUL makes the name abstract. */
+/** Like uv_pipe_bind(), with a length and flags. On Linux a leading NUL makes the name abstract,
+ *  and an empty name has the kernel pick one. A name that is too long gives UV_EINVAL. */
 UV_EXTERN int uv_pipe_bind2(uv_pipe_t *handle, const char *name, size_t namelen,
                             unsigned int flags);
 

@@ -32,7 +32,6 @@ TEST(bad_names_and_flags_are_refused) {
   const char *name = pipe_name();
   EXPECT_OK(uv_pipe_init(loop, &server, 0));
   EXPECT_ERROR(uv_listen(STREAM_OF(&server), 1, note_connection), UV_EINVAL);
-  EXPECT_ERROR(uv_pipe_bind(&server, ""), UV_EINVAL);
   EXPECT_ERROR(uv_pipe_bind(&server, "missing/folder"), UV_EACCES);
   EXPECT_ERROR(uv_pipe_bind2(&server, NULL, 1, 0), UV_EINVAL);
   EXPECT_ERROR(uv_pipe_bind2(&server, name, strlen(name), 2), UV_EINVAL);

@@ -97,6 +97,7 @@ TEST(the_socket_file_takes_chmod_and_goes_with_its_server) {
   EXPECT_OK(uv_pipe_bind2(&server, "socket-and-more", 6, 0));
   EXPECT_STR(server.pipe_fname, "socket");
   EXPECT_OK(uv_pipe_chmod(&server, UV_READABLE));
+  DIFFERS("pipe-chmod-adds");
   EXPECT_EQ(stat("socket", &status), 0);
   EXPECT_EQ(status.st_mode & 0777, 0744);
   EXPECT_OK(uv_pipe_chmod(&server, UV_WRITABLE));
@@ -122,6 +123,17 @@ TEST(a_long_name_is_refused_rather_than_cut) {
 }
 
 #ifdef __linux__
+TEST(an_empty_name_has_the_kernel_pick_one) {
+  char name[64];
+  size_t size = sizeof name;
+  EXPECT_OK(uv_pipe_init(loop, &server, 0));
+  EXPECT_OK(uv_pipe_bind(&server, ""));
+  EXPECT_OK(uv_pipe_getsockname(&server, name, &size));
+  EXPECT_EQ(size, 6);
+  EXPECT_EQ(name[0], 0);
+  close_all(loop);
+}
+
 TEST(an_abstract_name_may_hold_any_byte_and_has_no_file) {
   char name[64], found[64];
   size_t length = (size_t)snprintf(name, sizeof name, "%cxuv%c%d", 0, 0, getpid());

@@ -97,6 +97,7 @@ TEST(bind_refuses_bad_arguments_and_states) {
   EXPECT(!uv_loop_alive(loop));
   CLOSE(&server, NULL);
   EXPECT_ERROR(uv_tcp_bind(&server, loopback(0), 0), UV_EINVAL);
+  DIFFERS("closing-handle-refused");
   EXPECT_ERROR(uv_tcp_connect(&connecting, &server, loopback(1), note_connect), UV_EINVAL);
   close_all(loop);
 }

@@ -119,6 +119,7 @@ static void note_error(uv_udp_t *udp, ssize_t size, const uv_buf_t *buffer,
 }
 
 TEST(recverr_reports_a_refusal_and_drains_the_queue) {
+  DIFFERS("recverr-code");
   provoke_refusal(loop, UV_UDP_LINUX_RECVERR, note_error);
   EXPECT_LE(run_for(loop, 20), 5);
   EXPECT_NOTES("ECONNREFUSED ECONNREFUSED:queued");

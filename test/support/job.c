@@ -106,7 +106,7 @@ int job_refusal(struct job *job) {
   EXPECT_LT(error, 0);
   EXPECT(!uv_is_active(HANDLE_OF(&job->process)));
   close_all(test_loop());
-  EXPECT(uv_is_closing(HANDLE_OF(&job->process)));
+  EXPECT_EQ(uv_is_closing(HANDLE_OF(&job->process)) != 0, error != UV_EINVAL);
   EXPECT_EQ(job->exits, 0);
   return error;
 }

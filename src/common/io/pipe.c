@@ -19,11 +19,11 @@ int uv_pipe_open(uv_pipe_t *handle, uv_file file) {
 
 /* A name cut short would be someone else's, so UV_PIPE_NO_TRUNCATE is always in force. */
 static int check_name(const char *name, size_t length, unsigned flags) {
-  bool valid = name && length > 0 && (flags & ~(unsigned)UV_PIPE_NO_TRUNCATE) == 0;
+  bool valid = name && (flags & ~(unsigned)UV_PIPE_NO_TRUNCATE) == 0;
   if (!valid || !transport_pipe_name_fits(length))
     return UV_EINVAL;
   /* Only an abstract name may hold a zero byte. */
-  return name[0] && memchr(name, 0, length) ? UV_EINVAL : 0;
+  return length > 0 && name[0] && memchr(name, 0, length) ? UV_EINVAL : 0;
 }
 
 int uv_pipe_bind2(uv_pipe_t *handle, const char *name, size_t namelen, unsigned int flags) {
@@ -51,7 +51,7 @@ static int check_connectable(uv_connect_t *req, uv_pipe_t *handle) {
 
 int uv_pipe_connect2(uv_connect_t *req, uv_pipe_t *handle, const char *name, size_t namelen,
                      unsigned int flags, uv_connect_cb cb) {
-  int status = check_name(name, namelen, flags);
+  int status = namelen > 0 ? check_name(name, namelen, flags) : UV_EINVAL;
   if (!status)
     status = check_connectable(req, handle);
   if (status)

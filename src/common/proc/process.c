@@ -101,7 +101,12 @@ static int spawn(uv_process_t *handle, uv_process_options_t options, const xuv_p
 int uv_spawn(uv_loop_t *loop, uv_process_t *handle, const uv_process_options_t *options) {
   process_init(loop, handle);
   int error = check_options(options);
-  return error ? error : spawn(handle, *options, NULL);
+  if (!error)
+    error = spawn(handle, *options, NULL);
+  /* With libuv a program may leave such a handle unclosed, so it must not hold the loop open. */
+  if (error == UV_EINVAL)
+    handle_abandon(handle);
+  return error;
 }
 
 int xuv_spawn_pty(uv_loop_t *loop, uv_process_t *handle, const uv_process_options_t *options,

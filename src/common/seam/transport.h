@@ -86,7 +86,7 @@ int transport_listen(uv_stream_t *stream, int backlog);
  * UDP handle. UV_EAGAIN if there is none. After any other error that one is gone. */
 int transport_accept(uv_stream_t *server, uv_handle_t *client);
 
-/* Pipes. A name is `length` > 0 bytes, with no terminator. */
+/* Pipes. A name is `length` bytes, with no terminator. */
 
 /* Adopts `file`. Returns which of UV_READABLE and UV_WRITABLE it is, or an error. */
 int transport_pipe_open(uv_pipe_t *pipe, uv_file file);
@@ -97,7 +97,8 @@ int transport_pipe_bind(uv_pipe_t *pipe, const char *name, size_t length);
 /* As transport_connect(). */
 int transport_pipe_connect(uv_pipe_t *pipe, const char *name, size_t length);
 
-/* Whether the OS can take a name of this length whole. */
+/* Whether the OS can take a name of this length whole. Only Linux takes an empty one, to bind:
+ * it then picks a name. */
 bool transport_pipe_name_fits(size_t length);
 
 /* These have the contracts of the uv_pipe_*() calls, whose arguments have been checked. */

@@ -21,21 +21,22 @@ int transport_pipe_open(uv_pipe_t *pipe, uv_file file) {
 }
 
 bool transport_pipe_name_fits(size_t length) {
-  return length <= PATH_ROOM;
+  return length <= PATH_ROOM && (length > 0 || pipe_has_abstract_names());
 }
 
 static socklen_t make_address(const char *name, size_t length, struct sockaddr_un *address) {
   memset(address, 0, sizeof *address);
   address->sun_family = AF_UNIX;
   memcpy(address->sun_path, name, length);
-  return (socklen_t)(name[0] ? sizeof *address : PATH_OFFSET + length);
+  return (socklen_t)(address->sun_path[0] ? sizeof *address : PATH_OFFSET + length);
 }
 
 int transport_pipe_bind(uv_pipe_t *pipe, const char *name, size_t length) {
   struct sockaddr_un address;
   socklen_t size = make_address(name, length, &address);
-  char *path = name[0] ? memory_copy_text(name, length) : NULL;
-  int fd = name[0] && !path ? UV_ENOMEM : descriptor_socket(AF_UNIX, SOCK_STREAM);
+  bool has_file = address.sun_path[0];
+  char *path = has_file ? memory_copy_text(name, length) : NULL;
+  int fd = has_file && !path ? UV_ENOMEM : descriptor_socket(AF_UNIX, SOCK_STREAM);
   int error = fd < 0 ? fd : status_of(bind(fd, (struct sockaddr *)&address, size));
   if (error) {
     if (fd >= 0)
