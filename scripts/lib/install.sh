@@ -90,24 +90,27 @@ need_check() {
   pkg-config --exists check || install_packages check
 }
 
-# need_conda NAME: installs a pinned conda-forge package as $cache/NAME.
-need_conda() {
-  case $1 in
+# need_conda NAME [COMPANION...]: installs a pinned conda-forge package as $cache/NAME.
+need_conda() (
+  name=$1
+  shift
+  case $name in
   libuv) package=libuv version=1.52.1 ;;
   node) package=nodejs version=26 ;;
   quickjs) package=quickjs version=2025 ;;
+  uvloop) package=uvloop version=0.22.1 ;;
   zig) package=zig version=0.15.2 ;;
   esac
-  ls "$cache/$1/conda-meta/$package-$version"*.json >/dev/null 2>&1 && return
+  ls "$cache/$name/conda-meta/$package-$version"*.json >/dev/null 2>&1 && return
   for manager in micromamba mamba conda; do
     has "$manager" || continue
-    say "Installing $package $version from conda-forge into $cache/$1"
-    quietly "$manager" create -y -p "$cache/$1" --override-channels -c conda-forge \
-      "$package=$version"
+    say "Installing $package $version from conda-forge into $cache/$name"
+    quietly "$manager" create -y -p "$cache/$name" --override-channels -c conda-forge \
+      "$package=$version" "$@"
     return
   done
   die "$package $version comes from conda-forge: install micromamba, mamba or conda"
-}
+)
 
 # need_source PACKAGE: unpacks a Debian source package as $cache/source/PACKAGE. It keeps package
 # lists of its own, so the system's need no deb-src line and are left as they are.

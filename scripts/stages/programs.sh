@@ -33,15 +33,11 @@ else
   build_release
   install_build release
   launcher=$prefix/bin/xuv-run library=$(echo "$prefix"/lib*/xuv/libuv.so.1)
-  [ $# -gt 0 ] || set -- xuv-run task-order node neovim cmake uvloop luv bind
+  [ $# -gt 0 ] || set -- xuv-run task-order node neovim cmake uvloop uvloop-source luv bind
 fi
 
 for name; do
-  # This one runs only when named, since some mirrors do not carry the source.
-  if [ "$name" = uvloop-source ]; then
-    need_debian cython3 python3-dev python3-setuptools
-    need_source uvloop
-  fi
+  [ "$name" != uvloop-source ] || need_conda uvloop python=3.12 cython=3
   shift
   set -- "$@" "test/programs/$name.sh"
 done
