@@ -19,13 +19,18 @@ static bool is_lookup(const struct job *job) {
   return job->type == UV_GETADDRINFO || job->type == UV_GETNAMEINFO;
 }
 
-/* The job that may begin now, if any. Lookups get half of the workers: the rest of them are set
- * aside, so that a slow name server cannot starve file work. */
+/* Lookups get half of the workers, so that a slow name server cannot starve file work. As with any
+ * job, a blocked worker makes room for one more. */
+static unsigned lookup_limit(const xuv_pool_t *pool) {
+  unsigned half = (pool->size + 1) / 2;
+  return pool->elastic ? SMALLER(half + pool->blocked, POOL_MOST_GROWN / 2) : half;
+}
+
+/* The job that may begin now, if any. Lookups beyond their share are set aside. */
 static struct job *next_job(xuv_pool_t *pool) {
-  unsigned limit = pool_limit(pool);
-  if (pool->waiting == 0 || pool->running >= limit)
+  if (pool->waiting == 0 || pool->running >= pool_limit(pool))
     return NULL;
-  bool lookup_may_run = pool->lookups < (limit + 1) / 2;
+  bool lookup_may_run = pool->lookups < lookup_limit(pool);
   if (lookup_may_run && !list_is_empty(&pool->held))
     return CONTAINER_OF(pool->held.next, struct job, link);
   while (!list_is_empty(&pool->queue)) {

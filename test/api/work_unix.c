@@ -1,0 +1,123 @@
+/* The thread pool beside blocked file calls and fork. */
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "gate.h"
+#include "job.h"
+
+static uv_fs_t opens[4];
+
+static void close_opened(uv_fs_t *request) {
+  EXPECT_OK(close((int)request->result));
+  uv_fs_req_cleanup(request);
+}
+
+static void note_access(uv_fs_t *request) {
+  note_status(NULL, "access", request->result);
+  uv_fs_req_cleanup(request);
+}
+
+/* Opening a FIFO waits for its other end. */
+static void overtake_blocked_opens(uv_loop_t *loop) {
+  uv_fs_t access;
+  EXPECT_OK(uv_os_unsetenv("UV_THREADPOOL_SIZE"));
+  EXPECT_OK(mkfifo("fifo", 0600));
+  for (size_t i = 0; i < COUNT_OF(opens); i++)
+    EXPECT_OK(uv_fs_open(loop, &opens[i], "fifo", O_RDONLY, 0, close_opened));
+  EXPECT_OK(uv_fs_access(loop, &access, "fifo", F_OK, note_access));
+  AWAIT_NOTES(loop, "access:ok");
+}
+
+TEST(four_blocked_opens_do_not_hold_up_a_fifth_call) {
+  DIFFERS("elastic-pool");
+  overtake_blocked_opens(loop);
+  int other_end = open("fifo", O_RDWR);
+  EXPECT_OK(uv_run(loop, UV_RUN_DEFAULT));
+  EXPECT_OK(close(other_end));
+}
+
+CHILD(leave_blocked_opens_behind) {
+  overtake_blocked_opens(uv_default_loop());
+  if (argc > 0)
+    uv_library_shutdown();
+  return 0;
+}
+
+TEST(exit_abandons_file_calls_that_stay_blocked) {
+  DIFFERS("exit-abandons-blocked");
+  static struct job job;
+  job_prepare(&job, child_command("leave_blocked_opens_behind", NULL));
+  EXPECT_STR(job_run(&job), "");
+}
+
+TEST(shutting_the_library_down_abandons_them_too) {
+  DIFFERS("exit-abandons-blocked");
+  static struct job job;
+  job_prepare(&job, child_command("leave_blocked_opens_behind", "shut", NULL));
+  EXPECT_STR(job_run(&job), "");
+}
+
+CHILD(leave_file_calls_behind) {
+  static uv_fs_t requests[50];
+  for (size_t i = 0; i < COUNT_OF(requests); i++) {
+    char name[16];
+    (void)snprintf(name, sizeof name, "%zu", i);
+    EXPECT_OK(uv_fs_mkdir(uv_default_loop(), &requests[i], name, 0700, uv_fs_req_cleanup));
+  }
+  return 0;
+}
+
+TEST(exit_lets_file_calls_finish_that_are_not_blocked) {
+  static struct job job;
+  job_prepare(&job, child_command("leave_file_calls_behind", NULL));
+  job_run(&job);
+  EXPECT_OK(access("49", F_OK));
+}
+
+/* Runs `body` in a forked child, which must also be able to exit. */
+static void in_forked_child(uv_loop_t *loop, void (*body)(uv_loop_t *loop)) {
+  SKIP_IF(under_sanitizer() || under_qemu(), "a forked child cannot make threads here");
+  int status;
+  pid_t child = fork();
+  if (child == 0) {
+    EXPECT_OK(uv_loop_fork(loop));
+    body(loop);
+    exit(0);
+  }
+  EXPECT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0);
+}
+
+static void do_a_job(uv_loop_t *loop) {
+  uv_work_t request = {0};
+  EXPECT_OK(uv_queue_work(loop, &request, empty_job, note_work));
+  EXPECT_OK(uv_run(loop, UV_RUN_DEFAULT));
+  EXPECT_NOTES("work:ok");
+}
+
+TEST(a_forked_child_gets_a_pool_of_its_own) {
+  do_a_job(loop);
+  in_forked_child(loop, do_a_job);
+  do_a_job(loop);
+}
+
+static void expect_cancellation(uv_loop_t *loop) {
+  EXPECT_OK(uv_run(loop, UV_RUN_DEFAULT));
+  EXPECT_NOTES("running:work:ECANCELED waiting:work:ECANCELED");
+  do_a_job(loop);
+}
+
+TEST(jobs_in_flight_stay_the_parent_s_and_are_cancelled_in_a_forked_child) {
+  DIFFERS("fork-cancels-jobs");
+  static uv_work_t running = {.data = "running"};
+  static uv_work_t waiting = {.data = "waiting"};
+  EXPECT_OK(uv_os_setenv("UV_THREADPOOL_SIZE", "1"));
+  EXPECT_OK(uv_queue_work(loop, &running, blocked_job, note_work));
+  EXPECT_OK(uv_queue_work(loop, &waiting, empty_job, note_work));
+  gate_await(1);
+  in_forked_child(loop, expect_cancellation);
+  gate_open();
+  AWAIT_NOTES(loop, "running:work:ok waiting:work:ok");
+}
