@@ -1,16 +1,22 @@
-# Each NAME.c, and each folder NAME/ of C files, is a program. A folder with a CMakeLists.txt builds
-# itself, and a name that ends in _unix or _linux is built only there.
+# Each NAME.c is a program, and each folder builds itself. A name that ends in _unix or _linux is
+# built only there.
 
-file(GLOB entries CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *)
-xuv_keep_for_this_system(entries)
+add_custom_target(example_programs)
 
-foreach(entry IN LISTS entries)
-  cmake_path(GET entry STEM name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}.c ${name}/*.c)
-  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${name}/CMakeLists.txt")
-    add_subdirectory(${name})
-  elseif(sources)
-    add_executable(${name} ${sources})
-    target_link_libraries(${name} PRIVATE xuv::xuv)
-  endif()
+function(xuv_add_example name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE xuv::xuv)
+  set_target_properties(${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/examples")
+  add_dependencies(example_programs ${name})
+endfunction()
+
+file(GLOB files CONFIGURE_DEPENDS *.c)
+xuv_keep_for_this_system(files)
+foreach(file IN LISTS files)
+  cmake_path(GET file STEM name)
+  xuv_add_example(${name} "${file}")
 endforeach()
+
+# Built under another name, which leaves examples/file_server for the program.
+add_subdirectory(file_server file_server.build)

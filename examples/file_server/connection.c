@@ -7,6 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+  MAX_DRAIN_MS = 2000
+};
+
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer);
 
 static uv_stream_t *stream_of(struct connection *connection) {
@@ -70,10 +74,15 @@ static void answer_next_request(struct connection *connection) {
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
   struct connection *connection = stream->data;
   (void)buffer;
-  if (size < 0 && (size != UV_EOF || connection->state == DRAINING))
-    connection_close(connection);
-  if (is_closing(connection) || connection->state == DRAINING)
+  if (connection->state == DRAINING) {
+    if (size < 0 || uv_now(stream->loop) > connection->drain_deadline)
+      connection_close(connection);
     return;
+  }
+  if (size < 0 && size != UV_EOF) {
+    connection_close(connection);
+    return;
+  }
   if (size == UV_EOF)
     connection->input_ended = true;
   else
@@ -93,6 +102,8 @@ static void on_shutdown(uv_shutdown_t *request, int status) {
 
 static void drain(struct connection *connection) {
   connection->state = DRAINING;
+  connection->drain_deadline = uv_now(connection->socket.loop) + MAX_DRAIN_MS;
+  idle_restart(connection, MAX_DRAIN_MS);
   discard_input(connection, connection->input_size);
   if (connection->input_ended ||
       uv_shutdown(&connection->shutdown, stream_of(connection), on_shutdown) < 0)
@@ -122,9 +133,10 @@ void connection_accept(uv_stream_t *listener, int status) {
   connection->socket.data = connection;
   connection->server = listener->loop->data;
   connection->references = 1;
-  idle_start(connection);
   uv_stream_t *stream = stream_of(connection);
-  if (uv_accept(listener, stream) < 0 || uv_tcp_nodelay(&connection->socket, 1) < 0 ||
+  int error = uv_accept(listener, stream);
+  idle_start(connection);
+  if (error < 0 || uv_tcp_nodelay(&connection->socket, 1) < 0 ||
       uv_read_start(stream, lend_input, on_read) < 0)
     connection_close(connection);
 }

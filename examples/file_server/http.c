@@ -126,6 +126,7 @@ static bool stays_in_folder(const char *path) {
 
 static enum http_status parse_target(struct text target, char *path) {
   static const char index_name[] = "index.html";
+  target = cut(&target, '#');
   target = cut(&target, '?');
   if (starts_in_any_case(target, "http://")) {
     target = skip(target, strlen("http://"));
@@ -150,7 +151,8 @@ static enum http_status parse_target(struct text target, char *path) {
       return HTTP_BAD_REQUEST;
     if (size + sizeof index_name >= HTTP_MAX_PATH)
       return HTTP_URI_TOO_LONG;
-    path[size++] = (char)c;
+    if (c != '/' || path[size - 1] != '/')
+      path[size++] = (char)c;
   }
   path[size] = '\0';
   if (path[size - 1] == '/')
@@ -196,7 +198,9 @@ enum http_status http_parse(const char *input, size_t size, struct http_request 
   } while (line.size == 0);
 
   struct text method = cut(&line, ' ');
+  line = trim(line);
   struct text target = cut(&line, ' ');
+  line = trim(line);
   bool modern = is(line, "HTTP/1.1");
   request->head_only = is(method, "HEAD");
   if (!is_token(method) || has_control(target) || (!modern && !is(line, "HTTP/1.0")))

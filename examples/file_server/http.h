@@ -14,6 +14,7 @@ enum {
 enum http_status {
   HTTP_INCOMPLETE = 0,
   HTTP_OK = 200,
+  HTTP_MOVED = 301,
   HTTP_BAD_REQUEST = 400,
   HTTP_FORBIDDEN = 403,
   HTTP_NOT_FOUND = 404,

@@ -11,11 +11,11 @@ void idle_start(struct connection *connection) {
   uv_timer_init(connection->socket.loop, &connection->idle_timer);
   connection->idle_timer.data = connection;
   connection->references++;
-  idle_restart(connection);
+  idle_restart(connection, connection->server->idle_ms);
 }
 
-void idle_restart(struct connection *connection) {
-  uv_timer_start(&connection->idle_timer, on_idle, connection->server->idle_ms, 0);
+void idle_restart(struct connection *connection, uint64_t timeout) {
+  uv_timer_start(&connection->idle_timer, on_idle, timeout, 0);
 }
 
 void idle_stop(struct connection *connection) {

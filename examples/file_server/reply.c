@@ -2,6 +2,7 @@
 
 #include "server.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -11,6 +12,7 @@ static void check_next_name(struct connection *connection);
 static const char *status_line(enum http_status status) {
   switch (status) {
   case HTTP_OK: return "200 OK";
+  case HTTP_MOVED: return "301 Moved Permanently";
   case HTTP_BAD_REQUEST: return "400 Bad Request";
   case HTTP_FORBIDDEN: return "403 Forbidden";
   case HTTP_NOT_FOUND: return "404 Not Found";
@@ -51,7 +53,10 @@ static const char *content_type(const char *path) {
                                          {".json", "application/json"},
                                          {".svg", "image/svg+xml"},
                                          {".png", "image/png"},
-                                         {".jpg", "image/jpeg"}};
+                                         {".jpg", "image/jpeg"},
+                                         {".jpeg", "image/jpeg"},
+                                         {".pdf", "application/pdf"},
+                                         {".wasm", "application/wasm"}};
   const char *extension = strrchr(path, '.');
   for (size_t i = 0; extension != NULL && i < sizeof types / sizeof *types; i++)
     if (strcmp(extension, types[i][0]) == 0)
@@ -72,24 +77,44 @@ static const char *date_header(void) {
   return header;
 }
 
-/* Nothing that the client sent goes into the head, so it always fits. */
-static void compose_head(struct connection *connection, enum http_status status, const char *type,
-                         uint64_t length, const char *body) {
+/* `header` is at most MAX_LOCATION long and the rest is our own, so the head always fits. */
+static void compose_head(struct connection *connection, enum http_status status, const char *header,
+                         const char *type, uint64_t length, const char *body) {
   bool keep_alive = connection->request.keep_alive && !connection->server->stopping;
   connection->request.keep_alive = keep_alive;
   connection->head_size = (size_t)snprintf(
       connection->head, sizeof connection->head,
       "HTTP/1.1 %s\r\n%s%sContent-Type: %s\r\nContent-Length: %llu\r\nConnection: %s\r\n\r\n%s",
-      status_line(status), date_header(),
-      status == HTTP_METHOD_NOT_ALLOWED ? "Allow: GET, HEAD\r\n" : "", type,
-      (unsigned long long)length, keep_alive ? "keep-alive" : "close",
-      connection->request.head_only ? "" : body);
+      status_line(status), date_header(), header, type, (unsigned long long)length,
+      keep_alive ? "keep-alive" : "close", connection->request.head_only ? "" : body);
+}
+
+static void send_status(struct connection *connection, enum http_status status,
+                        const char *header) {
+  const char *body = status_line(status);
+  compose_head(connection, status, header, "text/plain", strlen(body), body);
+  transfer_start(connection);
 }
 
 static void refuse(struct connection *connection, enum http_status status) {
-  const char *body = status_line(status);
-  compose_head(connection, status, "text/plain", strlen(body), body);
-  transfer_start(connection);
+  send_status(connection, status, status == HTTP_METHOD_NOT_ALLOWED ? "Allow: GET, HEAD\r\n" : "");
+}
+
+/* Sends "/docs" on to "/docs/", where the relative links of its index.html work. */
+static void redirect_to_folder(struct connection *connection) {
+  char header[MAX_LOCATION] = "Location: ";
+  size_t size = strlen(header);
+  for (const char *next = strrchr(connection->request.path, '/') + 1; *next != '\0'; next++) {
+    if (size + sizeof "%00/\r\n" > sizeof header) {
+      refuse(connection, HTTP_URI_TOO_LONG);
+      return;
+    }
+    int c = (unsigned char)*next;
+    bool plain = isalnum(c) || strchr("-._~", c) != NULL;
+    size += (size_t)snprintf(header + size, sizeof header - size, plain ? "%c" : "%%%02X", c);
+  }
+  (void)snprintf(header + size, sizeof header - size, "/\r\n");
+  send_status(connection, HTTP_MOVED, header);
 }
 
 static void refuse_on_error(struct connection *connection, int error) {
@@ -105,16 +130,20 @@ static int take_result(uv_fs_t *request) {
 
 static void on_stat(uv_fs_t *request) {
   struct connection *connection = request->data;
-  bool regular = (request->statbuf.st_mode & S_IFMT) == S_IFREG;
+  uint64_t type = request->statbuf.st_mode & S_IFMT;
   uint64_t size = request->statbuf.st_size;
   int error = take_result(request);
-  if (error < 0 || !regular) {
-    refuse(connection, error < 0 ? status_of(error) : HTTP_NOT_FOUND);
-    return;
+  if (error < 0) {
+    refuse(connection, status_of(error));
+  } else if (type == S_IFDIR) {
+    redirect_to_folder(connection);
+  } else if (type != S_IFREG) {
+    refuse(connection, HTTP_NOT_FOUND);
+  } else {
+    compose_head(connection, HTTP_OK, "", content_type(connection->request.path), size, "");
+    connection->end = connection->request.head_only ? 0 : size;
+    transfer_start(connection);
   }
-  compose_head(connection, HTTP_OK, content_type(connection->request.path), size, "");
-  connection->end = connection->request.head_only ? 0 : size;
-  transfer_start(connection);
 }
 
 static void on_open(uv_fs_t *request) {

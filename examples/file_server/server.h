@@ -1,4 +1,5 @@
-/* The parts of the file server. A request passes through connection.c, reply.c and transfer.c. */
+/* The parts of the file server. A request passes through connection.c, reply.c and transfer.c.
+ * All use only uv_* calls; xuv/ has a second idle.c and transfer.c that use xuv's own. */
 
 #ifndef FILE_SERVER_SERVER_H
 #define FILE_SERVER_SERVER_H
@@ -10,7 +11,8 @@
 
 enum {
   MAX_FOLDER = 1024,
-  MAX_HEAD = 320
+  MAX_LOCATION = 800,
+  MAX_HEAD = 320 + MAX_LOCATION
 };
 
 struct server {
@@ -23,26 +25,28 @@ struct server {
 
 enum connection_state {
   WAITING,  /* For a whole request. */
-  REPLYING, /* One file request or write is in flight. */
+  REPLYING, /* A file request or a write is in flight. */
   DRAINING  /* Discarding input: to close with unread bytes would reset the last reply away. */
 };
 
 struct connection {
   uv_tcp_t socket;
-  uv_timer_t idle_timer;
+  uv_timer_t idle_timer; /* xuv/idle.c needs none. */
   struct server *server;
   enum connection_state state;
   int references; /* Its open handles, and the reply in progress. */
   bool paused;
   bool input_ended;
   uv_shutdown_t shutdown;
+  uint64_t drain_deadline;
 
   uv_fs_t file_request;
   uv_write_t write;
+  uv_write_t file_write; /* For xuv/transfer.c. */
   uv_file file;
   uint64_t offset; /* The part of the file still to send is from here to `end`. */
   uint64_t end;
-  char *chunk;
+  char *chunk; /* For transfer.c. */
   size_t head_size;
   size_t checked; /* How much of `path` is known to hold no link. */
   char head[MAX_HEAD];
@@ -71,7 +75,7 @@ void transfer_start(struct connection *connection);
 
 /* idle.c: closes a connection that makes no progress. */
 void idle_start(struct connection *connection);
-void idle_restart(struct connection *connection);
+void idle_restart(struct connection *connection, uint64_t timeout);
 void idle_stop(struct connection *connection);
 
 #endif
