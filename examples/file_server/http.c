@@ -186,6 +186,16 @@ static bool parse_header(struct text line, struct headers *headers) {
   return true;
 }
 
+static enum http_status parse_headers(struct text *rest, struct headers *headers) {
+  for (struct text line; take_line(rest, &line);) {
+    if (line.size == 0)
+      return HTTP_OK;
+    if (!parse_header(line, headers))
+      return HTTP_BAD_REQUEST;
+  }
+  return HTTP_INCOMPLETE;
+}
+
 enum http_status http_parse(const char *input, size_t size, struct http_request *request) {
   bool full = size >= HTTP_MAX_REQUEST;
   struct text rest = {input, full ? HTTP_MAX_REQUEST : size};
@@ -207,20 +217,16 @@ enum http_status http_parse(const char *input, size_t size, struct http_request 
     return HTTP_BAD_REQUEST;
 
   struct headers headers = {0};
-  do {
-    if (!take_line(&rest, &line))
-      return full ? HTTP_HEADERS_TOO_LARGE : HTTP_INCOMPLETE;
-    if (line.size > 0 && !parse_header(line, &headers))
-      return HTTP_BAD_REQUEST;
-  } while (line.size > 0);
-
+  enum http_status status = parse_headers(&rest, &headers);
+  if (status != HTTP_OK)
+    return status == HTTP_INCOMPLETE && full ? HTTP_HEADERS_TOO_LARGE : status;
   if (headers.hosts > 1 || (modern && headers.hosts == 0))
     return HTTP_BAD_REQUEST;
   if (!request->head_only && !is(method, "GET"))
     return HTTP_METHOD_NOT_ALLOWED;
   if (headers.body)
     return HTTP_CONTENT_TOO_LARGE;
-  enum http_status status = parse_target(target, request->path);
+  status = parse_target(target, request->path);
   request->size = (size_t)(rest.start - input);
   request->keep_alive = status == HTTP_OK && !headers.close && (modern || headers.keep_alive);
   return status;

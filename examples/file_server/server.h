@@ -42,11 +42,11 @@ struct connection {
 
   uv_fs_t file_request;
   uv_write_t write;
-  uv_write_t file_write; /* For xuv/transfer.c. */
+  uv_write_t body_write; /* For xuv/transfer.c. */
   uv_file file;
   uint64_t offset; /* The part of the file still to send is from here to `end`. */
   uint64_t end;
-  char *chunk; /* For transfer.c. */
+  char *chunk;
   size_t head_size;
   size_t checked; /* How much of `path` is known to hold no link. */
   char head[MAX_HEAD];
