@@ -64,27 +64,47 @@ static void CALLBACK on_event(void *context, BOOLEAN timed_out) {
   mail_send(operation->loop, &operation->mail);
 }
 
-/* The wait is set up first, because once the OS has the operation it is too late to fail. */
-static int wait_for_event(struct operation *operation) {
-  HANDLE event = CreateEventW(NULL, TRUE, FALSE, NULL);
-  if (!event)
-    return win_last_error();
-  operation->overlapped.hEvent = (HANDLE)((uintptr_t)event | NOT_TO_PORT);
-  if (RegisterWaitForSingleObject(&operation->wait, event, on_event, operation, INFINITE,
-                                  WT_EXECUTEINWAITTHREAD | WT_EXECUTEONLYONCE))
-    return 0;
-  operation->wait = NULL;
-  return win_last_error();
+OVERLAPPED overlapped_for_event(HANDLE event) {
+  return (OVERLAPPED){.hEvent = (HANDLE)((uintptr_t)event | NOT_TO_PORT)};
 }
 
+/* Leaves `overlapped` alone, which the OS may be writing to. */
+static void reset(struct loop *loop, struct operation *operation, operation_cb complete) {
+  operation->mail.deliver = deliver;
+  operation->complete = complete;
+  operation->loop = loop;
+  operation->wait = NULL;
+  operation->status = 0;
+  operation->pending = true;
+}
+
+static bool watch_event(struct operation *operation) {
+  if (RegisterWaitForSingleObject(&operation->wait, event_of(operation), on_event, operation,
+                                  INFINITE, WT_EXECUTEINWAITTHREAD | WT_EXECUTEONLYONCE))
+    return true;
+  operation->wait = NULL;
+  return false;
+}
+
+/* The wait is set up first, because once the OS has the operation it is too late to fail. */
 bool operation_begin(struct loop *loop, struct operation *operation, operation_cb complete,
                      enum route route) {
-  *operation = (struct operation){
-      .mail.deliver = deliver, .complete = complete, .loop = loop, .pending = true};
-  int error = route == ROUTE_EVENT ? wait_for_event(operation) : 0;
-  if (error)
-    operation_finish(operation, error, 0);
-  return !error;
+  reset(loop, operation, complete);
+  operation->overlapped = (OVERLAPPED){0};
+  if (route != ROUTE_EVENT)
+    return true;
+  HANDLE event = CreateEventW(NULL, TRUE, FALSE, NULL);
+  operation->overlapped = overlapped_for_event(event);
+  if (event && watch_event(operation))
+    return true;
+  operation_finish(operation, win_last_error(), 0);
+  return false;
+}
+
+bool operation_adopt(struct loop *loop, struct operation *operation, operation_cb complete) {
+  reset(loop, operation, complete);
+  operation->pending = watch_event(operation);
+  return operation->pending;
 }
 
 void operation_finish(struct operation *operation, int status, size_t size) {

@@ -32,6 +32,13 @@ bool operation_begin(struct loop *loop, struct operation *operation, operation_c
 /* Comes straight after the call, with whether that succeeded at once. Reads GetLastError(). */
 void operation_issued(struct operation *operation, bool succeeded);
 
+/* For a call that will most likely finish at once. It signals `event`, and no port hears of it. */
+OVERLAPPED overlapped_for_event(HANDLE event);
+
+/* Begins an operation whose `overlapped`, from overlapped_for_event(), the OS turned out to keep.
+ * It takes over the event, unless it returns false with GetLastError() telling why. */
+bool operation_adopt(struct loop *loop, struct operation *operation, operation_cb complete);
+
 /* Completes a begun operation that the OS does not have, such as a blocking call on a thread of
  * ours. Any thread may call it. */
 void operation_finish(struct operation *operation, int status, size_t size);

@@ -141,7 +141,9 @@ void stream_report_writes(struct stream *stream) {
 }
 
 int write_check(const struct stream *stream, const uv_stream_t *passenger) {
-  if (!stream_is_open(stream))
+  /* A named pipe has no OS object while it waits for a busy server. */
+  bool awaits_object = handle_has(stream, STREAM_CONNECTING) && handle_has(stream, STREAM_WRITABLE);
+  if (!stream_is_open(stream) && !awaits_object)
     return UV_EBADF;
   if (!handle_has(stream, STREAM_WRITABLE))
     return UV_EPIPE;

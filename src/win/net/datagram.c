@@ -30,9 +30,7 @@ int datagram_send(uv_os_sock_t socket, const struct datagram *datagrams, unsigne
 
 /* Windows reports an unreachable port on any socket, and others only on a connected one. */
 static int refusal(SOCKET socket) {
-  union socket_address peer;
-  int size = sizeof peer;
-  return socket_name(socket, true, &peer.any, &size) == 0 ? UV_ECONNREFUSED : UV_EAGAIN;
+  return socket_has_peer(socket) ? UV_ECONNREFUSED : UV_EAGAIN;
 }
 
 int datagram_receive(uv_os_sock_t socket, struct datagram *datagrams, unsigned count) {

@@ -41,6 +41,11 @@ static inline int socket_status(int result) {
 int socket_create_blocking(int family, int type, int protocol, SOCKET *created);
 int socket_set_nonblocking(SOCKET socket);
 
+/* Opens a socket that WSADuplicateSocketW() has shared with this process. */
+int socket_import(WSAPROTOCOL_INFOW *protocol, SOCKET *opened);
+
+bool socket_has_peer(SOCKET socket);
+
 /* AF_INET or AF_INET6, even of a socket that is not bound; or an error. */
 int socket_family(SOCKET socket);
 

@@ -44,6 +44,18 @@ int socket_create(int family, int type, uv_os_sock_t *created) {
   return error;
 }
 
+int socket_import(WSAPROTOCOL_INFOW *protocol, SOCKET *opened) {
+  int error = winsock_start();
+  if (error)
+    return error;
+  *opened = WSASocketW(FROM_PROTOCOL_INFO, FROM_PROTOCOL_INFO, FROM_PROTOCOL_INFO, protocol, 0,
+                       WSA_FLAG_OVERLAPPED);
+  if (*opened == INVALID_SOCKET)
+    return win_last_error();
+  SetHandleInformation((HANDLE)*opened, HANDLE_FLAG_INHERIT, 0); /* the sender made the handle */
+  return 0;
+}
+
 void socket_close(uv_os_sock_t socket) {
   closesocket(socket);
 }
@@ -174,6 +186,12 @@ int socket_name(uv_os_sock_t socket, bool peer, struct sockaddr *address, int *s
   memcpy(address, &whole, (size_t)SMALLER(*size, length));
   *size = length;
   return 0;
+}
+
+bool socket_has_peer(SOCKET socket) {
+  union socket_address peer;
+  int size = sizeof peer;
+  return getpeername(socket, &peer.any, &size) == 0;
 }
 
 const struct sockaddr *socket_destination(const struct sockaddr *address,

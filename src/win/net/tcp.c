@@ -230,8 +230,7 @@ static void refuse_quickly(SOCKET socket, const struct sockaddr *address) {
 int transport_connect(uv_stream_t *stream, const struct sockaddr *address) {
   struct tcp_socket *tcp = tcp_socket_of(stream);
   union socket_address room;
-  int size = sizeof room;
-  if (tcp->write.pending || socket_name(tcp->socket, true, &room.any, &size) == 0)
+  if (tcp->write.pending || socket_has_peer(tcp->socket))
     return UV_EISCONN;
   LPFN_CONNECTEX connect_ex;
   int error = socket_ensure_bound(tcp->socket);

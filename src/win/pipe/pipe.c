@@ -1,0 +1,173 @@
+/* A pipe's life: adopting a descriptor, its name, and closing. */
+#include "fs/file.h"
+#include "loop/timer.h"
+#include "base/text.h"
+#include "pipe/state.h"
+
+enum {
+  DEFAULT_INSTANCES = 4,
+  LONGEST_NAME = 32767,
+  ACCESS_INFORMATION = 8, /* FileAccessInformation */
+  MODE_INFORMATION = 16,  /* FileModeInformation */
+};
+
+void winpipe_init(uv_stream_t *stream) {
+  struct winpipe *pipe = pipe_of(stream);
+  memset(&pipe->read, 0, sizeof *pipe - offsetof(struct winpipe, read));
+  pipe->file = -1;
+  pipe->instances = DEFAULT_INSTANCES;
+}
+
+bool pipe_is_taken(const struct winpipe *pipe) {
+  return stream_is_open(&pipe->stream) || pipe_server_of(pipe) || pipe->ending != ENDING_NONE ||
+         handle_has(pipe, HANDLE_CLOSING | STREAM_CONNECTING);
+}
+
+bool pipe_begin(struct winpipe *pipe, struct operation *operation, operation_cb complete,
+                enum route route) {
+  transport_operation_began(pipe_stream(pipe));
+  return operation_begin(handle_loop(pipe), operation, complete, route);
+}
+
+int pipe_start_timer(struct winpipe *pipe, uv_timer_cb cb, uint64_t ms) {
+  if (!pipe->timer) {
+    pipe->timer = memory_allocate(sizeof *pipe->timer);
+    if (!pipe->timer)
+      return UV_ENOMEM;
+    timer_init_internal(pipe_stream(pipe)->loop, pipe->timer);
+    pipe->timer->data = pipe;
+  }
+  return uv_timer_start(pipe->timer, cb, ms, 0);
+}
+
+int pipe_prepare_call(struct winpipe *pipe, OVERLAPPED *overlapped) {
+  if (!pipe->event)
+    pipe->event = CreateEventW(NULL, TRUE, FALSE, NULL);
+  *overlapped = overlapped_for_event(pipe->event);
+  return pipe->event ? 0 : win_last_error();
+}
+
+static int query(HANDLE handle, int kind, ULONG *answer) {
+  IO_STATUS_BLOCK status;
+  return win_status_error(NtQueryInformationFile(handle, &status, answer, sizeof *answer,
+                                                 (FILE_INFORMATION_CLASS)kind));
+}
+
+/* In PIPE_NOWAIT mode nothing would wait for data or for room, and the loop would spin. */
+static int make_waiting(HANDLE handle) {
+  DWORD mode;
+  if (!GetNamedPipeHandleStateW(handle, &mode, NULL, NULL, NULL, NULL, 0) || !(mode & PIPE_NOWAIT))
+    return 0;
+  mode &= ~(DWORD)PIPE_NOWAIT;
+  return SetNamedPipeHandleState(handle, &mode, NULL, NULL) ? 0 : win_last_error();
+}
+
+int transport_pipe_open(uv_pipe_t *handle, uv_file file) {
+  struct winpipe *pipe = winpipe_of(handle);
+  if (pipe_is_taken(pipe))
+    return UV_EBUSY;
+  HANDLE end;
+  ULONG access, mode;
+  int error = file_handle(file, &end);
+  if (!error && GetFileType(end) != FILE_TYPE_PIPE)
+    error = UV_ENOTSOCK;
+  if (!error)
+    error = query(end, ACCESS_INFORMATION, &access);
+  if (!error)
+    error = query(end, MODE_INFORMATION, &mode);
+  if (!error)
+    error = make_waiting(end);
+  if (error)
+    return error;
+  transport_of(pipe)->handle = end;
+  pipe->file = file;
+  pipe->synchronous = mode & (FILE_SYNCHRONOUS_IO_ALERT | FILE_SYNCHRONOUS_IO_NONALERT);
+
+  /* Other processes share the standard pipes, and our port would get their completions. */
+  pipe->route = file <= 2 ? ROUTE_EVENT : ROUTE_UNKNOWN;
+  return (access & FILE_READ_DATA ? UV_READABLE : 0) | (access & FILE_WRITE_DATA ? UV_WRITABLE : 0);
+}
+
+int winpipe_accept(uv_stream_t *server, uv_handle_t *client) {
+  struct winpipe *pipe = pipe_of(server);
+  if (!pipe_server_of(pipe))
+    return ipc_accept(pipe, client);
+  if (client->type != UV_NAMED_PIPE)
+    return UV_EINVAL;
+  return pipe_server_accept(pipe, winpipe_of((uv_pipe_t *)client));
+}
+
+bool transport_pipe_name_fits(size_t length) {
+  return length <= LONGEST_NAME;
+}
+
+/* Windows tells only what follows \\.\pipe, and nothing of an anonymous pipe. */
+static int ask_name(struct winpipe *pipe, char *buffer, size_t *size) {
+  static const WCHAR prefix[] = L"\\\\.\\pipe";
+  union {
+    FILE_NAME_INFO info;
+    WCHAR room[2 * MAX_PATH];
+  } answer;
+  WCHAR name[COUNT_OF(prefix) + COUNT_OF(answer.room)];
+  if (!GetFileInformationByHandleEx(pipe_handle(pipe), FileNameInfo, &answer, sizeof answer) ||
+      answer.info.FileNameLength == 0)
+    return text_copy_out("", 0, buffer, size);
+  size_t start = COUNT_OF(prefix) - 1;
+  memcpy(name, prefix, sizeof prefix);
+  memcpy(name + start, (char *)&answer + offsetof(FILE_NAME_INFO, FileName),
+         answer.info.FileNameLength);
+  return wide_reply(name, (ssize_t)(start + answer.info.FileNameLength / sizeof(WCHAR)), buffer,
+                    size);
+}
+
+/* As with a Unix socket, the name belongs to the server's end, and the client's has none. */
+int transport_pipe_name(const uv_pipe_t *handle, bool peer, char *buffer, size_t *size) {
+  struct winpipe *pipe = winpipe_of(handle);
+  if (pipe_server_of(pipe))
+    return peer ? UV_ENOTCONN : text_copy_out_if_any(pipe->name, buffer, size);
+  if (!stream_is_open(&pipe->stream))
+    return UV_EBADF;
+  if (pipe->name)
+    return text_copy_out_if_any(peer ? pipe->name : "", buffer, size);
+  if (pipe->synchronous && pipe->write.pending)
+    return UV_EBUSY;
+  helper_interrupt(pipe->reader);
+  DWORD flags = PIPE_SERVER_END; /* which alone may lack the right to ask */
+  GetNamedPipeInfo(pipe_handle(pipe), &flags, NULL, NULL, NULL);
+  bool is_server = flags & PIPE_SERVER_END;
+  return peer == is_server ? text_copy_out("", 0, buffer, size) : ask_name(pipe, buffer, size);
+}
+
+void pipe_disconnect(struct winpipe *pipe) {
+  HANDLE handle = pipe_handle(pipe);
+  if (pipe->timer)
+    uv_timer_stop(pipe->timer);
+  if (handle == INVALID_HANDLE_VALUE)
+    return;
+  helper_stop(&pipe->reader);
+  helper_stop(&pipe->writer);
+  if (!pipe->synchronous) {
+    operation_cancel(&pipe->read, handle);
+    operation_cancel(&pipe->write, handle);
+  }
+  if (pipe->file < 0)
+    CloseHandle(handle);
+  else if (pipe->file > 2)
+    os_fs_close(pipe->file);
+  transport_of(pipe)->handle = INVALID_HANDLE_VALUE;
+}
+
+void winpipe_close(uv_stream_t *stream) {
+  struct winpipe *pipe = pipe_of(stream);
+  if (pipe_server_of(pipe))
+    pipe_server_close(pipe);
+  pipe_disconnect(pipe);
+  ipc_close(pipe);
+  if (pipe->event)
+    CloseHandle(pipe->event);
+  memory_free(pipe->timer);
+  memory_free(pipe->name);
+  pipe->event = NULL;
+  pipe->timer = NULL;
+  pipe->name = NULL;
+}

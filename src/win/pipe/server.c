@@ -1,0 +1,255 @@
+/* A bound pipe. Each client takes an instance of it, so a listener keeps a few waiting. */
+#include "base/memory.h"
+#include "pipe/state.h"
+
+#include <aclapi.h>
+
+enum {
+  MOST_INSTANCES = 4096,
+  RETRY_MS = 20,
+};
+
+/* With a handle it is awaiting a client or, once that has completed, in the `ready` list. */
+struct instance {
+  struct operation connect;
+  struct pipe_server *server;
+  HANDLE handle;
+  struct list link;
+};
+
+/* It lasts until the pipe has closed and its operations are over. */
+struct pipe_server {
+  struct winpipe *pipe;
+  WCHAR *name;
+  struct list ready;
+  bool offered;  /* the user has been told of the first that is ready */
+  bool offering; /* and is being told right now */
+  struct operation reminder;
+  int count;
+  struct instance instances[];
+};
+
+static HANDLE create_instance(const WCHAR *name, DWORD flags) {
+  return CreateNamedPipeW(name, PIPE_ACCESS_DUPLEX | FILE_FLAG_OVERLAPPED | WRITE_DAC | flags,
+                          PIPE_TYPE_BYTE | PIPE_READMODE_BYTE | PIPE_WAIT, PIPE_UNLIMITED_INSTANCES,
+                          PIPE_BUFFER_SIZE, PIPE_BUFFER_SIZE, 0, NULL);
+}
+
+static void free_server(struct pipe_server *server) {
+  memory_free(server->name);
+  memory_free(server);
+}
+
+void transport_pipe_instances(uv_pipe_t *handle, int count) {
+  winpipe_of(handle)->instances = LARGER(1, SMALLER(count, MOST_INSTANCES));
+}
+
+static int claim_name(struct pipe_server *server, const char *name) {
+  int error = wide_from_text(name, &server->name);
+  if (error)
+    return error;
+  server->instances[0].handle = create_instance(server->name, FILE_FLAG_FIRST_PIPE_INSTANCE);
+  error = server->instances[0].handle == INVALID_HANDLE_VALUE ? win_last_error() : 0;
+  if (error == UV_EPERM || error == UV_EBUSY)
+    return UV_EADDRINUSE;
+  return error == UV_ENOENT ? UV_EACCES : error; /* it is not under \\.\pipe */
+}
+
+int transport_pipe_bind(uv_pipe_t *handle, const char *name, size_t length) {
+  struct winpipe *pipe = winpipe_of(handle);
+  if (pipe_is_taken(pipe) || memchr(name, 0, length))
+    return UV_EINVAL;
+  struct pipe_server *server =
+      memory_allocate_zeroed(1, sizeof *server + (size_t)pipe->instances * sizeof(struct instance));
+  if (!server)
+    return UV_ENOMEM;
+  server->pipe = pipe;
+  server->count = pipe->instances;
+  list_init(&server->ready);
+  for (int i = 0; i < server->count; i++)
+    server->instances[i] = (struct instance){.server = server, .handle = INVALID_HANDLE_VALUE};
+  char *copy = memory_copy_text(name, length);
+  int error = copy ? claim_name(server, copy) : UV_ENOMEM;
+  if (error) {
+    memory_free(copy);
+    free_server(server);
+    return error;
+  }
+  pipe->name = copy;
+  transport_of(pipe)->state = server;
+  transport_of(pipe)->handle = server->instances[0].handle;
+  return 0;
+}
+
+static bool is_closed(const struct pipe_server *server) {
+  return handle_is_closing(server->pipe);
+}
+
+static void end_operation(struct pipe_server *server) {
+  struct winpipe *pipe = server->pipe;
+  transport_operation_ended(pipe_stream(pipe));
+  if (is_closed(server) && transport_of(pipe)->operations == 0)
+    free_server(server);
+}
+
+static void offer(struct pipe_server *server) {
+  server->offering = true;
+  while (!is_closed(server) && !server->offered && !list_is_empty(&server->ready)) {
+    server->offered = true;
+    stream_on_connection(pipe_stream(server->pipe));
+  }
+  server->offering = false;
+}
+
+static void on_retry(uv_timer_t *timer);
+static void on_connected(struct loop *loop, struct operation *connect);
+
+static void rest(struct pipe_server *server, int error) {
+  struct winpipe *pipe = server->pipe;
+  loop_report_trouble(handle_loop(pipe), pipe_stream(pipe), "cannot accept a connection", error);
+  (void)pipe_start_timer(pipe, on_retry, RETRY_MS); /* listening has made the timer */
+}
+
+/* Any instance stands for the pipe in uv_fileno() and uv_pipe_chmod(). */
+static void show_an_instance(struct pipe_server *server) {
+  HANDLE *shown = &transport_of(server->pipe)->handle;
+  *shown = INVALID_HANDLE_VALUE;
+  for (int i = 0; i < server->count && *shown == INVALID_HANDLE_VALUE; i++)
+    *shown = server->instances[i].handle;
+}
+
+/* A client that came before this call counts, even if it has gone again: it may have written. */
+static void await_client(struct instance *instance) {
+  struct winpipe *pipe = instance->server->pipe;
+  struct operation *connect = &instance->connect;
+  int error = poller_attach(&handle_loop(pipe)->poller, instance->handle);
+  pipe_begin(pipe, connect, on_connected, ROUTE_PORT);
+  BOOL succeeded = !error && ConnectNamedPipe(instance->handle, &connect->overlapped);
+  if (error ||
+      (!succeeded && (GetLastError() == ERROR_PIPE_CONNECTED || GetLastError() == ERROR_NO_DATA)))
+    operation_finish(connect, error, 0);
+  else
+    operation_issued(connect, succeeded);
+}
+
+static void fill(struct instance *instance) {
+  instance->handle = create_instance(instance->server->name, 0);
+  if (instance->handle == INVALID_HANDLE_VALUE)
+    rest(instance->server, win_last_error());
+  else
+    await_client(instance);
+  show_an_instance(instance->server);
+}
+
+static void fill_all(struct pipe_server *server) {
+  for (int i = 0; i < server->count; i++)
+    if (server->instances[i].handle == INVALID_HANDLE_VALUE)
+      fill(&server->instances[i]);
+}
+
+static void on_retry(uv_timer_t *timer) {
+  fill_all(pipe_server_of(timer->data));
+}
+
+static void on_connected(struct loop *loop, struct operation *connect) {
+  (void)loop;
+  struct instance *instance = CONTAINER_OF(connect, struct instance, connect);
+  struct pipe_server *server = instance->server;
+  if (!is_closed(server) && connect->status) {
+    CloseHandle(instance->handle);
+    instance->handle = INVALID_HANDLE_VALUE;
+    show_an_instance(server);
+    rest(server, connect->status);
+  } else if (!is_closed(server)) {
+    list_append(&server->ready, &instance->link);
+    offer(server);
+  }
+  end_operation(server);
+}
+
+int winpipe_listen(uv_stream_t *stream, int backlog) {
+  (void)backlog;
+  struct winpipe *pipe = pipe_of(stream);
+  struct pipe_server *server = pipe_server_of(pipe);
+  if (!server)
+    return UV_EINVAL;
+  if (handle_has(stream, STREAM_LISTENING))
+    return 0;
+  int error = pipe_start_timer(pipe, on_retry, RETRY_MS);
+  if (error)
+    return error;
+  uv_timer_stop(pipe->timer);
+  await_client(&server->instances[0]);
+  fill_all(server);
+  return 0;
+}
+
+static void on_reminder(struct loop *loop, struct operation *reminder) {
+  (void)loop;
+  struct pipe_server *server = CONTAINER_OF(reminder, struct pipe_server, reminder);
+  offer(server);
+  end_operation(server);
+}
+
+int pipe_server_accept(struct winpipe *pipe, struct winpipe *client) {
+  struct pipe_server *server = pipe_server_of(pipe);
+  if (!server->offered)
+    return UV_EAGAIN;
+  struct instance *instance = CONTAINER_OF(list_take(&server->ready), struct instance, link);
+  HANDLE connection = instance->handle;
+  server->offered = false;
+  fill(instance);
+  if (!server->offering && !server->reminder.pending && !list_is_empty(&server->ready)) {
+    pipe_begin(pipe, &server->reminder, on_reminder, ROUTE_PORT);
+    operation_finish(&server->reminder, 0, 0);
+  }
+  if (pipe_is_taken(client)) {
+    CloseHandle(connection);
+    return UV_EBUSY;
+  }
+  transport_of(client)->handle = connection;
+  client->route = ROUTE_PORT;
+  return 0;
+}
+
+void pipe_server_close(struct winpipe *pipe) {
+  struct pipe_server *server = pipe_server_of(pipe);
+  for (int i = 0; i < server->count; i++) {
+    struct instance *instance = &server->instances[i];
+    if (instance->handle != INVALID_HANDLE_VALUE) {
+      operation_cancel(&instance->connect, instance->handle);
+      CloseHandle(instance->handle);
+    }
+  }
+  transport_of(pipe)->state = NULL;
+  transport_of(pipe)->handle = INVALID_HANDLE_VALUE;
+  if (transport_of(pipe)->operations == 0)
+    free_server(server);
+}
+
+/* All the instances of a pipe have one security descriptor. */
+int transport_pipe_chmod(uv_pipe_t *handle, int flags) {
+  struct winpipe *pipe = winpipe_of(handle);
+  if (!pipe_server_of(pipe))
+    return UV_EBADF;
+  SID everyone = {SID_REVISION, 1, SECURITY_WORLD_SID_AUTHORITY, {SECURITY_WORLD_RID}};
+  EXPLICIT_ACCESS_W grant = {
+      .grfAccessPermissions =
+          (flags & UV_READABLE ? FILE_GENERIC_READ | FILE_WRITE_ATTRIBUTES : 0) |
+          (flags & UV_WRITABLE ? FILE_GENERIC_WRITE | FILE_READ_ATTRIBUTES : 0),
+      .grfAccessMode = GRANT_ACCESS};
+  BuildTrusteeWithSidW(&grant.Trustee, &everyone);
+
+  PSECURITY_DESCRIPTOR descriptor = NULL;
+  ACL *before = NULL, *after = NULL;
+  DWORD error = GetSecurityInfo(pipe_handle(pipe), SE_KERNEL_OBJECT, DACL_SECURITY_INFORMATION,
+                                NULL, NULL, &before, NULL, &descriptor);
+  if (!error && before) /* having no list allows everything already */
+    error = SetEntriesInAclW(1, &grant, before, &after);
+  if (!error && after)
+    error = SetSecurityInfo(pipe_handle(pipe), SE_KERNEL_OBJECT, DACL_SECURITY_INFORMATION, NULL,
+                            NULL, after, NULL);
+  LocalFree(after);
+  LocalFree(descriptor);
+  return uv_translate_sys_error((int)error);
+}
