@@ -98,7 +98,7 @@ int winpipe_accept(uv_stream_t *server, uv_handle_t *client) {
 }
 
 bool transport_pipe_name_fits(size_t length) {
-  return length <= LONGEST_NAME;
+  return length > 0 && length <= LONGEST_NAME;
 }
 
 /* Windows tells only what follows \\.\pipe, and nothing of an anonymous pipe. */
