@@ -232,7 +232,7 @@ int transport_pipe_chmod(uv_pipe_t *handle, int flags) {
   struct winpipe *pipe = winpipe_of(handle);
   if (!pipe_server_of(pipe))
     return UV_EBADF;
-  SID everyone = {SID_REVISION, 1, SECURITY_WORLD_SID_AUTHORITY, {SECURITY_WORLD_RID}};
+  SID everyone = {SID_REVISION, 1, {SECURITY_WORLD_SID_AUTHORITY}, {SECURITY_WORLD_RID}};
   EXPLICIT_ACCESS_W grant = {
       .grfAccessPermissions =
           (flags & UV_READABLE ? FILE_GENERIC_READ | FILE_WRITE_ATTRIBUTES : 0) |
