@@ -68,7 +68,7 @@ FS_TEST(offsets_reach_past_four_gigabytes) {
   const int64_t distant = INT64_C(5) << 30;
   SKIP_IF(on_windows() && !under_wine(), "NTFS would fill the gap with zeros");
   uv_file file = open_file("file", UV_FS_O_CREAT | UV_FS_O_RDWR);
-  EXPECT_EQ(put_text(file, "distant", distant), 3);
+  EXPECT_EQ(put_text(file, "far", distant), 3);
   EXPECT_STR(take_text(file, 9, distant + 1), "ar");
   EXPECT_OK(FS(ftruncate, file, distant + 1));
   EXPECT_EQ(status_of("file").st_size, distant + 1);

@@ -6,9 +6,10 @@
 
 #include <mstcpip.h>
 
-/* A send that does not wait copies all it is given, however much, so larger ones are overlapped. */
 enum {
-  LARGEST_COPIED_WRITE = 64 * 1024
+  /* A send that does not wait copies all it is given, so larger ones are overlapped. */
+  LARGEST_COPIED_WRITE = 64 * 1024,
+  MOST_BUFFERS = 1024, /* the kernel pins each one, and Wine takes no more */
 };
 
 int transport_open_socket(uv_stream_t *stream, uv_os_sock_t socket, enum socket_origin origin) {
@@ -124,7 +125,7 @@ static WSABUF *trim(const uv_buf_t *buffers, unsigned *count, WSABUF *first) {
   *first = (WSABUF){SMALLER(buffers->len, MAXLONG), buffers->base};
   ULONG room = MAXLONG - first->len;
   unsigned taken = 1;
-  for (; taken < *count && room > 0 && buffers[taken].len <= room; taken++)
+  for (; taken < SMALLER(*count, MOST_BUFFERS) && room > 0 && buffers[taken].len <= room; taken++)
     room -= buffers[taken].len;
   *count = taken;
   return taken == 1 ? first : (WSABUF *)buffers;

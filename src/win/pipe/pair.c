@@ -74,7 +74,8 @@ int winpipe_open_for_child(uv_pipe_t *handle, unsigned flags, HANDLE *child_end)
   if (pipe_is_taken(pipe))
     return UV_EBUSY;
   struct pair pair;
-  int error = create_pair(UV_NONBLOCK_PIPE, flags | (pipe->ipc ? UV_NONBLOCK_PIPE : 0), true, &pair);
+  int error =
+      create_pair(UV_NONBLOCK_PIPE, flags | (pipe->ipc ? UV_NONBLOCK_PIPE : 0), true, &pair);
   if (error)
     return error;
   transport_of(pipe)->handle = pair.server;

@@ -1,7 +1,7 @@
 /* A pipe's life: adopting a descriptor, its name, and closing. */
+#include "base/text.h"
 #include "fs/file.h"
 #include "loop/timer.h"
-#include "base/text.h"
 #include "pipe/state.h"
 
 enum {

@@ -27,10 +27,10 @@ struct winpipe {
   struct operation write; /* or connect, or flush */
   struct helper *reader;
   struct helper *writer;
-  HANDLE event;      /* for calls that are expected to finish at once; made on first use */
-  uv_timer_t *timer; /* made on first use */
+  HANDLE event;            /* for calls that are expected to finish at once; made on first use */
+  uv_timer_t *timer;       /* made on first use */
   struct channel *channel; /* of an IPC connection; made on first use */
-  const char *outgoing; /* the bytes being written, */
+  const char *outgoing;    /* the bytes being written, */
   DWORD outgoing_size;
   DWORD framing_size; /* how many of them are not the user's, */
   char *copy;         /* and their block if they had to be copied */
