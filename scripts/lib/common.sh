@@ -58,6 +58,15 @@ build_release() {
   build release "$@"
 }
 
+# The benchmarks are a project of their own, built against libuv.
+configure_bench() {
+  need_compiler
+  need_debian libev-dev libevent-dev
+  need_conda libuv
+  quietly cmake -S bench -B build/bench -G Ninja -DCMAKE_BUILD_TYPE=Release \
+    -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_PREFIX_PATH="$cache/libuv"
+}
+
 # run_tests NAME [CTEST-ARGUMENT...]: all but the soak, unless the arguments choose otherwise.
 run_tests() {
   folder=build/$1

@@ -10,6 +10,7 @@ assign_builds() {
   for file; do
     case $file in
     */openbsd/* | */sunos/*) ;;
+    bench/*) echo "bench $file" ;;
     */win/* | *_win.c) echo "mingw64 $file" ;;
     */darwin/*) echo "macos-arm64 $file" ;;
     */netbsd/*) echo "netbsd-x86_64 $file" ;;
@@ -32,6 +33,7 @@ zig_includes() {
 # Configures a build, and prints the options that clang-tidy needs beyond its compile commands.
 prepare_tidy() {
   case $1 in
+  bench) configure_bench && return ;;
   clang) configure_clang ;;
   kqueue | ports) configure "$1" -DXUV_POLLER="$1" -DXUV_EXAMPLES=OFF ;;
   *) configure_for "$1" -DXUV_STRICT=ON ;;

@@ -42,7 +42,8 @@ check_tidy() {
 check_warnings() {
   configure gcc -DCMAKE_C_COMPILER=gcc -DCMAKE_BUILD_TYPE=Release -DBUILD_TESTING=OFF -DXUV_STRICT=ON
   configure_clang
-  build gcc && build clang
+  configure_bench
+  build gcc && build clang && build bench
 }
 
 check_exports() {

@@ -34,11 +34,16 @@ struct loop_part {
   int (*fork)(struct loop *loop, struct loop_part *part);
 };
 
+enum {
+  TIMER_LINES = 251 /* a prime, so that round timeouts spread out */
+};
+
 struct timers {
   struct heap heap;
   struct list overflow; /* timers that the heap had no memory for */
   uint64_t starts;      /* orders equal deadlines */
   unsigned precise;     /* how many running timers need waits finer than a millisecond */
+  struct timer *line_ends[TIMER_LINES];
 };
 
 struct tasks {
@@ -68,7 +73,6 @@ struct loop {
   xuv_clock_mode clock;
   uint64_t now;          /* ns */
   uint64_t clock_offset; /* how far virtual time has put `now` ahead of the OS's clock */
-  struct timers timers;
   struct tasks tasks;
 
   struct list requests;
@@ -100,6 +104,7 @@ struct loop {
   struct loop_part *parts[PART_COUNT];
   struct poller poller;
   struct io io;
+  struct timers timers;
 };
 
 static inline struct loop *loop_of(const uv_loop_t *loop) {

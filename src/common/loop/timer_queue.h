@@ -1,0 +1,61 @@
+/* The running timers of a loop, in the order in which they are due. */
+#ifndef XUV_LOOP_TIMER_QUEUE_H
+#define XUV_LOOP_TIMER_QUEUE_H
+
+#include "loop/handle.h"
+#include "loop/phases.h"
+
+enum {
+  TIMER_PRECISE = 0x100,  /* started by xuv_timer_start_ns(), so `repeat` is in ns */
+  TIMER_OVERFLOW = 0x200, /* in the overflow list */
+  TIMER_IN_LINE = 0x400,  /* in a line, or able to begin one */
+  TIMER_FOLLOWS = 0x800,  /* and not at its head, so not in the heap */
+  TIMER_LINE_SHIFT = 24,  /* these flags hold its line's place in `line_ends` */
+};
+
+/* The deadline is split, so that any timeout in milliseconds is kept exactly. */
+struct timer {
+  uv_handle_t handle;
+  uv_timer_cb callback;
+  uint64_t due_ms;
+  uint64_t order;
+  uint64_t repeat;
+  uint32_t due_fraction; /* ns past `due_ms` */
+  union {
+    struct {
+      struct timer *behind;
+      union {
+        struct timer *ahead;
+        uint32_t index; /* in the heap */
+      };
+    };
+    struct list overflow;
+  };
+};
+OVERLAY(timer, uv_timer_t)
+
+static inline uint64_t ms_to_ns(uint64_t ms) {
+  return ms < NEVER / NS_PER_MS ? ms * NS_PER_MS : NEVER;
+}
+
+static inline uint64_t timer_deadline(const struct timer *timer) {
+  return saturating_add(ms_to_ns(timer->due_ms), timer->due_fraction);
+}
+
+/* Never fails. `timeout` only chooses the line to try. */
+void timer_queue_add(struct timers *timers, struct timer *timer, uint64_t timeout);
+void timer_queue_remove(struct timers *timers, struct timer *timer);
+
+/* The timer's deadline has changed. A later one need not be told unless it is TIMER_IN_LINE. */
+void timer_queue_update(struct timers *timers, struct timer *timer);
+
+/* NULL if there is none. */
+struct timer *timer_queue_first(struct timers *timers);
+
+/* Cheap, and false only if no timer is due by `now`. */
+static inline bool timer_queue_may_be_due(const struct timers *timers, uint64_t now) {
+  return (timers->heap.count > 0 && timers->heap.entries[0].key <= now) ||
+         !list_is_empty(&timers->overflow);
+}
+
+#endif
