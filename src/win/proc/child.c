@@ -1,0 +1,161 @@
+/* A process from its start to the report of its exit. The system's thread pool waits for it, and
+ * mails the loop. */
+#include "seam/child.h"
+
+#include "base/memory.h"
+#include "loop/handle.h"
+#include "proc/launch.h"
+#include "proc/pseudoconsole.h"
+
+#define STATUS_OF_THE_KILLED 1
+
+struct child {
+  uv_process_t *owner;
+  HANDLE process; /* which also keeps the id from being reused */
+  PTP_WAIT wait;
+  struct mail mail;
+  atomic_bool in_the_mail;
+  bool only_watched; /* so the handle has few rights */
+  int signum;        /* that we killed it with */
+  struct pseudoconsole *terminal;
+};
+
+static void deliver(struct loop *loop, struct mail *mail) {
+  struct child *child = CONTAINER_OF(mail, struct child, mail);
+  DWORD code;
+  (void)loop;
+  child->in_the_mail = false;
+  int64_t status = GetExitCodeProcess(child->process, &code) ? (int64_t)code : UV_ECHILD;
+  process_on_exit(child->owner, status, child->signum);
+}
+
+static void CALLBACK on_end(PTP_CALLBACK_INSTANCE instance, void *context, PTP_WAIT wait,
+                            TP_WAIT_RESULT result) {
+  struct child *child = context;
+  (void)instance, (void)wait, (void)result;
+  child->in_the_mail = true;
+  mail_send(handle_loop(child->owner), &child->mail);
+}
+
+/* Does all that can fail before there is a process to lose. */
+static struct child *new_child(uv_process_t *owner) {
+  struct child *child = memory_allocate_zeroed(1, sizeof *child);
+  if (!child)
+    return NULL;
+  child->owner = owner;
+  child->mail.deliver = deliver;
+  child->wait = CreateThreadpoolWait(on_end, child, NULL);
+  if (child->wait)
+    return child;
+  memory_free(child);
+  return NULL;
+}
+
+static int await_or_release(struct child *child, int error, struct child **result) {
+  if (error) {
+    child_release(child);
+    return error;
+  }
+  SetThreadpoolWait(child->wait, child->process, NULL);
+  *result = child;
+  return 0;
+}
+
+int child_spawn(uv_process_t *owner, const uv_process_options_t *options,
+                const xuv_pty_options_t *pty, struct child **result) {
+  if (options->flags & (UV_PROCESS_SETUID | UV_PROCESS_SETGID))
+    return UV_ENOTSUP;
+  struct child *child = new_child(owner);
+  if (!child)
+    return UV_ENOMEM;
+  int error = pty ? pseudoconsole_open(pty, &child->terminal) : 0;
+  if (!error)
+    error = launch_program(options, pty ? pseudoconsole_handle(child->terminal) : NULL,
+                           &child->process);
+  if (!error)
+    owner->pid = (int)GetProcessId(child->process);
+  return await_or_release(child, error, result);
+}
+
+static int open_process(int pid, DWORD access, HANDLE *process) {
+  *process = OpenProcess(access | SYNCHRONIZE, FALSE, (DWORD)pid);
+  if (*process)
+    return 0;
+  return GetLastError() == ERROR_INVALID_PARAMETER ? UV_ESRCH : win_last_error();
+}
+
+int child_watch(uv_process_t *owner, struct child **result) {
+  struct child *child = new_child(owner);
+  if (!child)
+    return UV_ENOMEM;
+  child->only_watched = true;
+  int error = open_process(owner->pid, PROCESS_QUERY_LIMITED_INFORMATION, &child->process);
+  if (error == UV_EPERM) /* its end may be ours to know, though not its status */
+    error = open_process(owner->pid, 0, &child->process);
+  return await_or_release(child, error, result);
+}
+
+static bool is_same_mail(struct mail *mail, void *other) {
+  return mail == other;
+}
+
+void child_release(struct child *child) {
+  SetThreadpoolWait(child->wait, NULL, NULL);
+  WaitForThreadpoolWaitCallbacks(child->wait, TRUE);
+  CloseThreadpoolWait(child->wait);
+  if (child->in_the_mail)
+    mail_discard(handle_loop(child->owner), is_same_mail, &child->mail);
+  if (child->terminal)
+    pseudoconsole_close_after(child->terminal, child->process);
+  else if (child->process)
+    CloseHandle(child->process);
+  memory_free(child);
+}
+
+int child_resize(struct child *child, int columns, int rows) {
+  return child->terminal ? pseudoconsole_resize(child->terminal, columns, rows) : UV_ENOTTY;
+}
+
+/* Killing */
+
+/* The code is set before the handle is signalled, but may itself be STILL_ACTIVE. */
+static bool has_ended(HANDLE process) {
+  DWORD code;
+  return (GetExitCodeProcess(process, &code) && code != STILL_ACTIVE) ||
+         WaitForSingleObject(process, 0) == WAIT_OBJECT_0;
+}
+
+static int send_signal(HANDLE process, int signum) {
+  if (signum < 0 || signum >= NSIG)
+    return UV_EINVAL;
+  if (signum != 0 && signum != SIGINT && signum != SIGQUIT && signum != SIGKILL &&
+      signum != SIGTERM)
+    return UV_ENOSYS;
+  if (has_ended(process))
+    return UV_ESRCH;
+  if (signum == 0 || TerminateProcess(process, STATUS_OF_THE_KILLED))
+    return 0;
+  int error = win_last_error();
+  return has_ended(process) ? UV_ESRCH : error;
+}
+
+int uv_kill(int pid, int signum) {
+  if (pid == 0)
+    return send_signal(GetCurrentProcess(), signum);
+  HANDLE process;
+  DWORD access = PROCESS_QUERY_LIMITED_INFORMATION | (signum ? PROCESS_TERMINATE : 0);
+  int error = open_process(pid, access, &process);
+  if (error)
+    return error;
+  error = send_signal(process, signum);
+  CloseHandle(process);
+  return error;
+}
+
+int child_kill(struct child *child, int signum) {
+  int error = child->only_watched ? uv_kill(child->owner->pid, signum)
+                                  : send_signal(child->process, signum);
+  if (!error && !child->signum)
+    child->signum = signum;
+  return error;
+}
