@@ -47,6 +47,24 @@ TEST(a_send_from_the_callback_is_served_in_the_next_iteration) {
   EXPECT_NOTES("");
 }
 
+static void send_to_the_others(uv_async_t *async) {
+  note_async(async);
+  EXPECT_OK(uv_async_send(&a));
+  EXPECT_OK(uv_async_send(&c));
+}
+
+TEST(a_send_from_a_callback_reaches_a_newer_handle_in_the_same_iteration) {
+  EXPECT_OK(uv_async_init(loop, &a, note_async));
+  EXPECT_OK(uv_async_init(loop, &b, send_to_the_others));
+  EXPECT_OK(uv_async_init(loop, &c, note_async));
+  EXPECT_OK(uv_async_send(&b));
+  uv_run(loop, UV_RUN_ONCE);
+  EXPECT_NOTES("b:async c:async");
+  uv_run(loop, UV_RUN_ONCE);
+  EXPECT_NOTES("a:async");
+  close_all(loop);
+}
+
 static void close_both(uv_async_t *async) {
   note_async(async);
   CLOSE(&a, note_close);

@@ -127,6 +127,23 @@ TEST_STREAM(a_write_that_went_out_before_the_close_succeeds) {
   AWAIT_NOTES(loop, "read:bye read:EOF");
 }
 
+static void close_the_sender(uv_write_t *request, int status) {
+  note_write(request, status);
+  CLOSE(sender, note_close);
+}
+
+TEST_STREAM(closing_from_the_last_write_callback_cancels_the_shutdown_at_once) {
+  SKIP_IF(on_windows(), "a write there may take an iteration to complete");
+  uv_check_t check = {0};
+  EXPECT_OK(uv_check_init(loop, &check));
+  EXPECT_OK(uv_check_start(&check, note_check));
+  write_text(&w1, "x", close_the_sender);
+  EXPECT_OK(uv_shutdown(&ending, sender, note_shutdown));
+  uv_run(loop, UV_RUN_NOWAIT);
+  EXPECT_NOTES("w1:write:ok shutdown:ECANCELED check close");
+  close_all(loop);
+}
+
 TEST_STREAM(shutdown_waits_for_the_writes) {
   need_half_close();
   EXPECT_OK(uv_write(&w1, sender, bulk_buffer(), 1, NULL));

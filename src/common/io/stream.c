@@ -170,9 +170,9 @@ void stream_on_shutdown(uv_stream_t *handle, int status) {
 
 void stream_shut_down_if_drained(struct stream *stream) {
   if (!stream->shutdown || stream->writes.first ||
-      handle_has(stream, HANDLE_CLOSING | STREAM_CONNECTING | STREAM_SHUTDOWN_SENT))
+      handle_has(stream, STREAM_CONNECTING | STREAM_SHUTDOWN_SENT))
     return;
-  int status = transport_shutdown(stream_public(stream));
+  int status = handle_is_closing(stream) ? UV_ECANCELED : transport_shutdown(stream_public(stream));
   if (status == TRANSPORT_PENDING)
     handle_set(stream, STREAM_SHUTDOWN_SENT);
   else

@@ -22,6 +22,10 @@ static struct async *async_at(struct mail *mail) {
   return CONTAINER_OF(mail, struct async, mail);
 }
 
+static uintptr_t order_of(struct mail *mail) {
+  return atomic_load_relaxed(&async_at(mail)->state) >> 1;
+}
+
 static void add_to_batch(struct loop *loop, struct mail *mail) {
   mail->next = loop->signalled;
   loop->signalled = mail;
@@ -50,9 +54,7 @@ static struct mail *merge(struct mail *a, struct mail *b) {
   struct mail *first = NULL;
   struct mail **end = &first;
   while (a && b) {
-    bool a_is_older =
-        atomic_load_relaxed(&async_at(a)->state) < atomic_load_relaxed(&async_at(b)->state);
-    struct mail **older = a_is_older ? &a : &b;
+    struct mail **older = order_of(a) < order_of(b) ? &a : &b;
     *end = *older;
     end = &(*older)->next;
     *older = *end;
@@ -82,12 +84,41 @@ static struct mail *sort_by_creation(struct mail *rest) {
   return rest;
 }
 
+/* One pass over the handles that exist when it begins, oldest first. */
+struct pass {
+  uintptr_t next, end; /* in the order of creation */
+  struct mail *joining;
+};
+
+static bool join_if_ahead(struct mail *mail, void *context) {
+  struct pass *pass = context;
+  if (mail->deliver != add_to_batch || order_of(mail) < pass->next || order_of(mail) >= pass->end)
+    return false;
+  mail->next = pass->joining;
+  pass->joining = mail;
+  return true;
+}
+
+/* A handle that is signalled before the pass reaches it is called in that pass, as in libuv. */
+static struct async *take_next(struct loop *loop, struct pass *pass) {
+  if (mailbox_has_mail(&loop->mailbox)) {
+    pass->joining = NULL;
+    mail_intercept(loop, join_if_ahead, pass);
+    loop->signalled = merge(loop->signalled, sort_by_creation(pass->joining));
+  }
+  struct mail *mail = loop->signalled;
+  if (!mail)
+    return NULL;
+  loop->signalled = mail->next;
+  pass->next = order_of(mail) + 1;
+  return async_at(mail);
+}
+
 void asyncs_run(struct loop *loop) {
+  struct pass pass = {.end = loop->asyncs_made};
   if (loop->signalled && loop->signalled->next)
     loop->signalled = sort_by_creation(loop->signalled);
-  while (loop->signalled) {
-    struct async *async = async_at(loop->signalled);
-    loop->signalled = async->mail.next;
+  for (struct async *async; (async = take_next(loop, &pass));) {
     if (handle_is_closing(async)) {
       handle_clear(async, ASYNC_MAIL_OWED);
       continue;

@@ -48,17 +48,15 @@ void mail_post(struct loop *loop, struct mail *mail) {
   mailbox->count++;
 }
 
-void mail_discard(struct loop *loop, bool (*unwanted)(struct mail *mail, void *context),
-                  void *context) {
+void mail_intercept(struct loop *loop, bool (*wanted)(struct mail *mail, void *context),
+                    void *context) {
   struct mailbox *mailbox = &loop->mailbox;
-  bool was_asleep = mailbox->asleep;
-  mailbox_awake(loop);
   collect(mailbox);
-  struct mail *rest = mailbox->first;
-  mailbox->end = &mailbox->first;
+  struct mail *rest = *mailbox->unseen;
+  mailbox->end = mailbox->unseen;
   for (struct mail *mail = rest; mail; mail = rest) {
     rest = mail->next;
-    if (unwanted(mail, context)) {
+    if (wanted(mail, context)) {
       mailbox->count--;
     } else {
       *mailbox->end = mail;
@@ -66,6 +64,15 @@ void mail_discard(struct loop *loop, bool (*unwanted)(struct mail *mail, void *c
     }
   }
   *mailbox->end = NULL;
+  mailbox->unseen = mailbox->end;
+}
+
+void mail_discard(struct loop *loop, bool (*unwanted)(struct mail *mail, void *context),
+                  void *context) {
+  bool was_asleep = loop->mailbox.asleep;
+  mailbox_awake(loop);
+  loop->mailbox.unseen = &loop->mailbox.first;
+  mail_intercept(loop, unwanted, context);
   if (was_asleep)
     mailbox_leave(loop);
 }
@@ -78,6 +85,7 @@ void mailbox_deliver(struct loop *loop) {
     mailbox->first = mail->next;
     if (!mailbox->first)
       mailbox->end = &mailbox->first;
+    mailbox->unseen = &mailbox->first;
     mailbox->count--;
     loop->metrics.events++;
     mail->deliver(loop, mail);
@@ -106,7 +114,7 @@ void mailbox_leave(struct loop *loop) {
 }
 
 void mailbox_open(struct loop *loop) {
-  loop->mailbox.end = &loop->mailbox.first;
+  loop->mailbox.end = loop->mailbox.unseen = &loop->mailbox.first;
   mailbox_sleep(loop);
 }
 

@@ -18,6 +18,7 @@ struct mail {
 struct mailbox {
   struct mail *first; /* collected and not yet delivered */
   struct mail **end;
+  struct mail **unseen; /* where mail_intercept() goes on from */
   size_t count;
   bool asleep;
   unsigned wakes_owed;
@@ -39,6 +40,11 @@ void mail_post(struct loop *loop, struct mail *mail);
 /* Withdraws the undelivered mail for which `unwanted` returns true. */
 void mail_discard(struct loop *loop, bool (*unwanted)(struct mail *mail, void *context),
                   void *context);
+
+/* The same, but it passes over mail that it has already been offered since the last delivery, so
+ * it is cheap to ask again and again. Only while awake. */
+void mail_intercept(struct loop *loop, bool (*wanted)(struct mail *mail, void *context),
+                    void *context);
 
 /* For the loop itself */
 
