@@ -42,6 +42,7 @@ endif()
 
 xuv_add_suite(api)
 if(XUV_ORACLE)
+  xuv_add_folders(model)
   return()
 endif()
 

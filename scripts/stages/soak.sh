@@ -1,7 +1,7 @@
 # shellcheck shell=sh
-# Ten minutes of load, with every byte checked and memory and descriptors watched.
+# Ten minutes of load, or SOAK_SECONDS, with every byte checked and memory and descriptors watched.
 
 need_check
 configure native -DCMAKE_BUILD_TYPE=RelWithDebInfo
-build native
+build native soak
 ctest --test-dir build/native --verbose --no-tests=error -R '^soak/' "$@"

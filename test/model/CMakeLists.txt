@@ -1,0 +1,14 @@
+# One program, which uses only libuv's API: `model FIRST-SEED COUNT` checks random programs against
+# the model, and compare.sh holds their logs on xuv to those on libuv. It stops time by standing in
+# for clock_gettime(), which takes ELF's rules.
+
+if(xuv_os STREQUAL "linux")
+  file(GLOB sources CONFIGURE_DEPENDS *.c)
+  add_executable(model ${sources})
+  target_link_libraries(model PRIVATE xuv::static pthread ${CMAKE_DL_LIBS})
+  target_compile_options(model PRIVATE -fno-strict-aliasing)
+  if(NOT XUV_ORACLE)
+    add_test(NAME model/programs COMMAND model 1 1500)
+    set_tests_properties(model/programs PROPERTIES LABELS model TIMEOUT 120)
+  endif()
+endif()

@@ -1,0 +1,42 @@
+/* Async handles: sends merge, and each is answered by the next poll. */
+#include "model.h"
+
+struct async {
+  struct subject subject;
+  bool owed;
+  uint64_t sent_in; /* the iteration of the first send that is unanswered */
+};
+
+static void on_async(uv_async_t *handle) {
+  struct async *async = (struct async *)handle;
+  callback_begin(PHASE_POLL);
+  note(&async->subject, "<- woken");
+  REQUIRE(async->owed && !async->subject.closing);
+  async->owed = false;
+  callback_end(&async->subject);
+}
+
+static void open_async(struct subject *subject) {
+  REQUIRE(uv_async_init(&program.loop, &subject->as.async, on_async) == 0);
+}
+
+static void act(struct subject *subject) {
+  struct async *async = (struct async *)subject;
+  note(subject, "send");
+  REQUIRE(uv_async_send(&subject->as.async) == 0);
+  if (!async->owed)
+    async->sent_in = program_iteration();
+  async->owed = true;
+}
+
+static void verify(struct subject *subject) {
+  REQUIRE(uv_is_active(&subject->as.handle));
+}
+
+static void after_run(struct subject *subject) {
+  const struct async *async = (struct async *)subject;
+  REQUIRE(!async->owed || async->sent_in == program_iteration());
+}
+
+const struct kind async_kind = {"async", sizeof(struct async), open_async,
+                                act,     .verify = verify,     .after_run = after_run};

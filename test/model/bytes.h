@@ -1,0 +1,16 @@
+/* One endless pattern, of which every stream and datagram carries a stretch. For one thread. */
+#ifndef MODEL_BYTES_H
+#define MODEL_BYTES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum {
+  LONGEST_STRETCH = 32 * 1024
+};
+
+/* The next LONGEST_STRETCH bytes from `offset`, which must not be changed. */
+char *bytes_at(size_t offset);
+bool bytes_match(const char *bytes, size_t size, size_t offset);
+
+#endif
