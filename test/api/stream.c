@@ -206,8 +206,7 @@ TEST_STREAM(a_chain_of_writes_does_not_starve_timers) {
 
 TEST_STREAM(a_closing_stream_refuses_everything) {
   CLOSE(sender, NULL);
-  EXPECT_ERROR(uv_write(&w1, sender, text_buffer("x"), 1, note_write),
-UV_EBADF);
+  EXPECT_ERROR(uv_write(&w1, sender, text_buffer("x"), 1, note_write), UV_EBADF);
   EXPECT_ERROR(uv_try_write(sender, text_buffer("x"), 1), UV_EBADF);
   EXPECT_ERROR(uv_shutdown(&ending, sender, note_shutdown), UV_ENOTCONN);
   EXPECT_ERROR(uv_read_start(sender, lend_buffer, note_read), UV_EINVAL);

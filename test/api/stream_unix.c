@@ -1,4 +1,5 @@
-/* Streams on Unix: socket files, descriptor flags, SIGPIPE, and streams over other kinds of file. */
+/* Streams on Unix: socket files, descriptor flags, SIGPIPE, and streams over other kinds of file.
+ */
 #include "network.h"
 
 #include <fcntl.h>

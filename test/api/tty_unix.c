@@ -171,7 +171,7 @@ TEST(an_unknown_mode_is_refused) {
 
 static void reset_from_handler(int signum) {
   (void)signum;
-  if (uv_tty_reset_mode() != 0)
+  if (uv_tty_reset_mode() != 0) /* NOLINT(bugprone-signal-handler,cert-sig30-c): it is safe */
     _exit(1);
 }
 

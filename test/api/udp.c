@@ -126,8 +126,9 @@ TEST(closing_reports_what_was_sent_and_cancels_the_rest) {
   EXPECT_OK(uv_udp_send(&s2, &sender, text_buffer("b"), 1, loopback(port), note_send));
   CLOSE(&sender, note_close);
   uv_run(loop, UV_RUN_DEFAULT);
-  EXPECT_NOTES(on_windows() && !strstr(notes(), "ECANCELED") ? "s1:send:ok s2:send:ok close"
-                                                             : "s1:send:ok s2:send:ECANCELED close");
+  EXPECT_NOTES(on_windows() && !strstr(notes(), "ECANCELED")
+                   ? "s1:send:ok s2:send:ok close"
+                   : "s1:send:ok s2:send:ECANCELED close");
   close_all(loop);
 }
 

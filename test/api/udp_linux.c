@@ -87,7 +87,8 @@ TEST(a_long_queue_of_sends_goes_out_in_order) {
     space[i] = (char)('A' + i);
     uv_buf_t letter = uv_buf_init(&space[i], 1);
     EXPECT_OK(uv_udp_send(&requests[i], &sender, &letter, 1, loopback(port), NULL));
-    length += (size_t)snprintf(expected + length, sizeof expected - length, " receive:%c", space[i]);
+    length +=
+        (size_t)snprintf(expected + length, sizeof expected - length, " receive:%c", space[i]);
   }
   EXPECT_OK(uv_udp_recv_start(&receiver, lend_buffer, note_receive));
   AWAIT_NOTES(loop, expected + 1);

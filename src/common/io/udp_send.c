@@ -47,18 +47,19 @@ static void flush(struct udp *udp) {
   while (udp->sends.unsent && !handle_has(udp, UDP_SEND_BLOCKED) && !udp_socket(udp, &socket)) {
     struct datagram batch[DATAGRAM_BATCH];
     unsigned count = 0;
-    for (struct request *next = udp->sends.unsent; next && count < DATAGRAM_BATCH;
-         next = next->next) {
+    struct request *next = udp->sends.unsent;
+    do {
       struct parcel *parcel = next->extra;
       struct sockaddr *address = parcel->addressed ? (struct sockaddr *)&parcel->address : NULL;
       batch[count++] = (struct datagram){address, parcel->buffers, parcel->count, 0, 0};
-    }
+      next = next->next;
+    } while (next && count < DATAGRAM_BATCH);
     int sent = datagram_send(socket, batch, count);
     if (sent == UV_EAGAIN)
       handle_set(udp, UDP_SEND_BLOCKED);
     else if (sent < 0)
       settle(udp, sent);
-    for (; sent > 0; sent--)
+    for (; sent > 0 && udp->sends.unsent; sent--)
       settle(udp, 0);
   }
 }

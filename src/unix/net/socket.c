@@ -27,7 +27,7 @@ int socket_set_integer(int fd, int level, int name, int value) {
 }
 
 static bool is_ipv6(int fd) {
-  struct sockaddr_storage address;
+  struct sockaddr_storage address = {0};
   int size = sizeof address;
   return socket_name(fd, false, (struct sockaddr *)&address, &size) == 0 &&
          address.ss_family == AF_INET6;
