@@ -232,7 +232,7 @@ FS_TEST(sendfile_reads_from_a_pipe) {
 
 FS_TEST(sendfile_to_a_closed_socket_raises_no_signal) {
   int ends[2];
-  DIFFERS("sigpipe");
+  DIFFERS("no-sigpipe");
   EXPECT(signal(SIGPIPE, SIG_DFL) != SIG_ERR);
   make_file("file", "content");
   uv_file file = open_file("file", O_RDONLY);
