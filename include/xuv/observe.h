@@ -18,7 +18,7 @@ typedef struct xuv_alive_s {
   const char *type;     /**< Such as "tcp", "timer" or "fs open". */
   const char *detail;   /**< Its address, path or deadline, or "". */
   const char *callback; /**< The name of the function that it will call, or "". */
-  uint64_t age;         /**< In ms, since the handle was initialised or the request made. */
+  uint64_t age;         /**< In ms of loop time, since it was initialised or made; 0 if closing. */
 } xuv_alive_t;
 
 /** Visits one reason. It may close handles and cancel requests, but must start nothing. */
@@ -69,7 +69,7 @@ typedef struct xuv_observe_options_s {
 } xuv_observe_options_t;
 
 /** Starts observing `loop`, or changes the options, which are copied. NULL stops.
- *  @return 0, UV_EINVAL for an unknown flag, or UV_ENOMEM. */
+ *  @return 0, UV_EINVAL for an unknown flag or a closed loop, or UV_ENOMEM. */
 UV_EXTERN int xuv_observe(uv_loop_t *loop, const xuv_observe_options_t *options);
 
 /** The parts of an iteration, in order. */

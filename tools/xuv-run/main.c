@@ -16,6 +16,7 @@ static const char usage[] =
     "\n"
     "  --trace FILE     record a timeline that Perfetto can open\n"
     "  --slow DURATION  report each callback that runs longer than this, such as 50ms\n"
+    "  --checked        report a double close, a wrong thread or a reused request\n"
     "  -h, --help       show this help\n"
     "  --version        show the version\n"
     "\n"
@@ -40,7 +41,7 @@ static const char *option_value(char ***word, const char *name) {
   return value;
 }
 
-static void apply_option(char ***word) {
+static void apply_option(char ***word, const char **trace) {
   const char *option = **word;
   if (strcmp(option, "--help") == 0 || strcmp(option, "-h") == 0) {
     fputs(usage, stdout);
@@ -51,10 +52,14 @@ static void apply_option(char ***word) {
            UV_VERSION_PATCH);
     finish_printing();
   }
+  if (strcmp(option, "--checked") == 0) {
+    environment_set("XUV_CHECKED", "1");
+    return;
+  }
 
   const char *value = option_value(word, "--trace");
   if (value != NULL) {
-    settings_trace(value);
+    *trace = value;
     return;
   }
   value = option_value(word, "--slow");
@@ -64,19 +69,22 @@ static void apply_option(char ***word) {
 }
 
 int main(int argc, char **argv) {
+  const char *trace = NULL;
   char **word = argc > 0 ? argv + 1 : argv;
   for (; *word != NULL && **word == '-'; word++) {
     if (strcmp(*word, "--") == 0) {
       word++;
       break;
     }
-    apply_option(&word);
+    apply_option(&word, &trace);
   }
   if (*word == NULL)
     fail(EXIT_OWN_FAILURE, "no program to run; see xuv-run --help");
 
   program_check(*word);
   environment_preload_xuv();
+  if (trace != NULL)
+    settings_trace(trace); /* last, so that a mistake does not cost the old trace */
   execvp(*word, word);
   fail(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "%s: %s", *word, strerror(errno));
 }

@@ -1,4 +1,4 @@
-/* Checks --trace and --slow here, where a mistake can be named, and hands them to the library. */
+/* Checks the options here, where a mistake can be named, and hands them to the library. */
 
 #include "xuv-run.h"
 
@@ -22,27 +22,28 @@ static char *absolute_path(const char *file) {
   return path;
 }
 
-/* 0, or the errno that creating or replacing `path` would give. */
-static int write_error(const char *path) {
+/* Removes an old trace, for the first process to find the name free takes it. Gives NULL, or the
+ * reason that no trace can go there. */
+static const char *clear_place(const char *path) {
   struct stat status;
-  if (stat(path, &status) == 0) {
-    if (S_ISDIR(status.st_mode))
-      return EISDIR;
-    return access(path, W_OK) == 0 ? 0 : errno;
+  if (lstat(path, &status) == 0) {
+    if (!S_ISREG(status.st_mode))
+      return S_ISDIR(status.st_mode) ? strerror(EISDIR) : "Not a regular file";
+    return access(path, W_OK) == 0 && unlink(path) == 0 ? NULL : strerror(errno);
   }
   if (errno != ENOENT || path[strlen(path) - 1] == '/')
-    return errno;
+    return strerror(errno);
   char *copy = text_format("%s", path);
-  int error = access(dirname(copy), W_OK | X_OK) == 0 ? 0 : errno;
+  const char *obstacle = access(dirname(copy), W_OK | X_OK) == 0 ? NULL : strerror(errno);
   free(copy);
-  return error;
+  return obstacle;
 }
 
 void settings_trace(const char *file) {
   char *path = absolute_path(file);
-  int error = write_error(path);
-  if (error != 0)
-    fail(EXIT_OWN_FAILURE, "cannot write the trace to %s: %s", file, strerror(error));
+  const char *obstacle = clear_place(path);
+  if (obstacle != NULL)
+    fail(EXIT_OWN_FAILURE, "cannot write the trace to %s: %s", file, obstacle);
   environment_set("XUV_TRACE", path);
   free(path);
 }

@@ -1,6 +1,8 @@
 /* A stream's life: connecting, listening, shutting down and closing. */
 #include "io/stream.h"
 
+#include "base/memory.h"
+
 #include "io/udp.h"
 
 void stream_init(uv_loop_t *loop, uv_stream_t *handle, uv_handle_type type) {
@@ -63,6 +65,7 @@ void stream_defer_flush(struct stream *stream) {
 void stream_connect_start(struct stream *stream, uv_connect_t *req, uv_connect_cb cb, int status) {
   request_start(handle_loop(stream), req, UV_CONNECT);
   request_of((uv_req_t *)req)->status = status;
+  request_of((uv_req_t *)req)->extra = NULL;
   req->cb = cb;
   req->handle = stream_public(stream);
   stream->connect = req;
@@ -78,6 +81,7 @@ void stream_connect_finish(struct stream *stream, int status) {
   handle_clear(stream, STREAM_CONNECTING);
   if (stream->extras)
     stream_extras_on_connect_end(stream);
+  memory_free(request_of((uv_req_t *)req)->extra);
   request_finish(loop, req);
   if (req->cb)
     DISPATCH(loop, "connect", req->cb, req, status);

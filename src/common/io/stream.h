@@ -64,7 +64,8 @@ void stream_init(uv_loop_t *loop, uv_stream_t *handle, uv_handle_type type);
 /* Has the callbacks that are due called soon, though not inside the current call. */
 void stream_defer(struct stream *stream);
 
-/* Takes on a connect request. `status` is what the transport said: an error is delivered soon. */
+/* Takes on a connect request. `status` is what the transport said: an error is delivered soon.
+ * The request's `extra` may then be given a block that holds the address being connected to. */
 void stream_connect_start(struct stream *stream, uv_connect_t *req, uv_connect_cb cb, int status);
 void stream_connect_finish(struct stream *stream, int status);
 

@@ -1,5 +1,6 @@
 /* TCP handles. The socket is made when its family becomes known. */
 #include "base/address.h"
+#include "base/memory.h"
 #include "io/stream.h"
 
 /* What a stream gets if it asks for keep-alive before it has a socket, or names only a delay. */
@@ -105,6 +106,13 @@ int tcp_prepare_listen(uv_tcp_t *handle) {
   return ensure_socket(handle, AF_INET, &socket);
 }
 
+/* For the report of what keeps a loop alive: the OS names no peer until the peer has answered. */
+static void keep_destination(uv_connect_t *req, const struct sockaddr *address) {
+  void *copy = memory_allocate(address_size(address));
+  if (copy)
+    request_of((uv_req_t *)req)->extra = memcpy(copy, address, address_size(address));
+}
+
 int uv_tcp_connect(uv_connect_t *req, uv_tcp_t *handle, const struct sockaddr *addr,
                    uv_connect_cb cb) {
   if (!addr || address_size(addr) == 0 || handle_is_closing(handle))
@@ -128,6 +136,7 @@ int uv_tcp_connect(uv_connect_t *req, uv_tcp_t *handle, const struct sockaddr *a
     handle_set(handle, STREAM_READABLE | STREAM_WRITABLE);
   }
   stream_connect_start(stream_of_tcp(handle), req, cb, status);
+  keep_destination(req, addr);
   return 0;
 }
 

@@ -43,4 +43,7 @@ void udp_update_interest(struct udp *udp);
 /* Sends what is queued and calls the callbacks that are due. */
 void udp_resume_sending(struct udp *udp);
 
+/* Where a send that still waits its turn is to go, or NULL. */
+const struct sockaddr *udp_send_destination(const uv_udp_send_t *req);
+
 #endif

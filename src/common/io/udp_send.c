@@ -42,6 +42,14 @@ static void settle(struct udp *udp, int status) {
   request_queue_settle(&udp->sends, status);
 }
 
+const struct sockaddr *udp_send_destination(const uv_udp_send_t *req) {
+  const struct request *request = udp_of(req->handle)->sends.unsent;
+  while (request && request != (const struct request *)req)
+    request = request->next;
+  const struct parcel *parcel = request ? request->extra : NULL;
+  return parcel && parcel->addressed ? (const struct sockaddr *)&parcel->address : NULL;
+}
+
 static void flush(struct udp *udp) {
   uv_os_sock_t socket;
   while (udp->sends.unsent && !handle_has(udp, UDP_SEND_BLOCKED) && !udp_socket(udp, &socket)) {

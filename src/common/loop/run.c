@@ -118,6 +118,8 @@ int uv_run(uv_loop_t *public, uv_run_mode mode) {
 }
 
 void uv_stop(uv_loop_t *loop) {
+  if (loop_of(loop))
+    loop_check_thread(loop_of(loop), NULL, "stop the loop");
   loop->stop_flag = 1;
 }
 

@@ -78,8 +78,9 @@ static void say_pipe_name(struct description *description, const uv_pipe_t *pipe
   say(description, "%.*s", (int)size, name);
 }
 
-/* Where a handle that has a descriptor leads. */
-static void say_place(struct description *description, const uv_handle_t *handle) {
+/* Where a handle that has a descriptor leads: to `destination`, unless that is NULL. */
+static void say_route(struct description *description, const uv_handle_t *handle,
+                      const void *destination) {
   uv_os_fd_t fd;
   if (uv_fileno(handle, &fd) != 0)
     return;
@@ -87,11 +88,15 @@ static void say_place(struct description *description, const uv_handle_t *handle
   bool is_socket = handle->type == UV_TCP || handle->type == UV_UDP;
   if (is_socket && find_end(handle, false, &address))
     say_address(description, "", &address);
-  if (is_socket && find_end(handle, true, &address))
-    say_address(description, "to ", &address);
+  if (destination || (is_socket && find_end(handle, true, &address)))
+    say_address(description, "to ", destination ? destination : &address);
   if (handle->type == UV_NAMED_PIPE)
     say_pipe_name(description, (const uv_pipe_t *)handle);
   say(description, "(fd %ld)", (long)(intptr_t)fd);
+}
+
+static void say_place(struct description *description, const void *handle) {
+  say_route(description, handle, NULL);
 }
 
 static int find_path(const uv_handle_t *handle, char *path, size_t *size) {
@@ -112,7 +117,7 @@ static any_function describe_stream(const struct stream *stream, struct descript
   bool listens = handle_has(stream, STREAM_LISTENING);
   if (listens || handle_has(stream, STREAM_READING))
     say(description, listens ? "listening on" : "reading");
-  say_place(description, &stream->handle);
+  say_place(description, stream);
   return listens ? (any_function)stream->connection_cb : (any_function)stream->read_cb;
 }
 
@@ -146,8 +151,12 @@ static any_function describe_active(const uv_handle_t *handle, struct descriptio
   case UV_PROCESS:
     say(description, "pid %d", ((const uv_process_t *)handle)->pid);
     return (any_function)((const uv_process_t *)handle)->exit_cb;
-  case UV_FS_EVENT: say_watched_path(description, handle); return NULL;
-  case UV_FS_POLL: say_watched_path(description, handle); return NULL;
+  case UV_FS_EVENT:
+    say_watched_path(description, handle);
+    return fs_event_callback((const uv_fs_event_t *)handle);
+  case UV_FS_POLL:
+    say_watched_path(description, handle);
+    return fs_poll_callback((const uv_fs_poll_t *)handle);
   default: return NULL;
   }
 }
@@ -172,21 +181,51 @@ static any_function describe_file_request(const uv_fs_t *req, struct description
     say(description, "%s", req->path);
   else if (fs_call_of(req)->file >= 0)
     say(description, "(fd %d)", fs_call_of(req)->file);
+  if (fs_call_of(req)->new_path)
+    say(description, "to %s", fs_call_of(req)->new_path);
   return (any_function)req->cb;
 }
 
-/* Each of these four has a `handle` and a `cb`, though not in the same place. */
-#define DESCRIBE_TRANSFER(type)                                                                    \
-  (say_place(description, (const uv_handle_t *)((const type *)request)->handle),                   \
-   (any_function)((const type *)request)->cb)
+static any_function describe_connect(const uv_connect_t *req, struct description *description) {
+  const struct stream *stream = stream_of(req->handle);
+  bool was_taken_on = handle_has(stream, STREAM_CONNECTING) && stream->connect == req;
+  say_route(description, &stream->handle,
+            was_taken_on ? request_of((const uv_req_t *)req)->extra : NULL);
+  return (any_function)req->cb;
+}
+
+/* A write or a shutdown most often waits for a peer that does not read. */
+static void say_backlog(struct description *description, const uv_stream_t *stream) {
+  say_place(description, stream);
+  if (stream->write_queue_size > 0)
+    say(description, "with %.0f bytes unsent", (double)stream->write_queue_size);
+}
+
+static any_function describe_send(const uv_udp_send_t *req, struct description *description) {
+  say_route(description, (const uv_handle_t *)req->handle, udp_send_destination(req));
+  return (any_function)req->cb;
+}
+
+static any_function describe_pump(const xuv_pump_t *pump, struct description *description) {
+  description->type = "pump";
+  say_place(description, pump->from);
+  say(description, "into");
+  say_place(description, pump->to);
+  return (any_function)pump->cb;
+}
 
 /* Fills in the detail, and returns the callback. */
 static any_function describe_in_flight(const uv_req_t *request, struct description *description) {
   switch (request->type) {
-  case UV_CONNECT: return DESCRIBE_TRANSFER(uv_connect_t);
-  case UV_WRITE: return DESCRIBE_TRANSFER(uv_write_t);
-  case UV_SHUTDOWN: return DESCRIBE_TRANSFER(uv_shutdown_t);
-  case UV_UDP_SEND: return DESCRIBE_TRANSFER(uv_udp_send_t);
+  case UV_REQ: return describe_pump((const xuv_pump_t *)request, description);
+  case UV_CONNECT: return describe_connect((const uv_connect_t *)request, description);
+  case UV_WRITE:
+    say_backlog(description, ((const uv_write_t *)request)->handle);
+    return (any_function)((const uv_write_t *)request)->cb;
+  case UV_SHUTDOWN:
+    say_backlog(description, ((const uv_shutdown_t *)request)->handle);
+    return (any_function)((const uv_shutdown_t *)request)->cb;
+  case UV_UDP_SEND: return describe_send((const uv_udp_send_t *)request, description);
   case UV_FS: return describe_file_request((const uv_fs_t *)request, description);
   case UV_WORK: return (any_function)((const uv_work_t *)request)->work_cb;
   case UV_GETADDRINFO:
@@ -195,7 +234,9 @@ static any_function describe_in_flight(const uv_req_t *request, struct descripti
   case UV_GETNAMEINFO:
     say_address(description, "", dns_sought_address((const uv_getnameinfo_t *)request));
     return dns_callback(request);
-  case UV_RANDOM: return random_callback((const uv_random_t *)request);
+  case UV_RANDOM:
+    say(description, "%.0f bytes", (double)random_size((const uv_random_t *)request));
+    return random_callback((const uv_random_t *)request);
   default: return NULL;
   }
 }
@@ -208,9 +249,12 @@ void describe_request(const uv_req_t *request, struct description *description) 
 }
 
 void describe_make_printable(char *text) {
-  for (; *text; text++)
-    if ((unsigned char)*text < ' ' || *text == '\x7f')
-      *text = '?';
+  for (unsigned char *at = (unsigned char *)text; *at; at++) {
+    if (at[0] == 0xC2 && at[1] >= 0x80 && at[1] < 0xA0) /* terminals obey U+0080 to U+009F too */
+      at[0] = at[1] = '?';
+    else if (*at < ' ' || *at == 0x7F)
+      *at = '?';
+  }
 }
 
 const char *names_find(struct names *names, any_function function) {

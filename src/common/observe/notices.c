@@ -63,11 +63,11 @@ static bool is_checked(const struct loop *loop) {
 
 /* A loop that is not running may be handed from one thread to another. */
 static bool is_wrong_thread(struct observer *observer) {
+  if (!atomic_load(&observer->is_running))
+    return false;
   uv_thread_t self = uv_thread_self();
-  uv_mutex_lock(&observer->lock);
-  bool is_wrong = observer->is_running && !uv_thread_equal(&observer->runner, &self);
-  uv_mutex_unlock(&observer->lock);
-  return is_wrong;
+  uv_thread_t runner = atomic_load(&observer->runner);
+  return !uv_thread_equal(&runner, &self);
 }
 
 void observer_check_thread(struct loop *loop, const uv_handle_t *handle, const char *action) {

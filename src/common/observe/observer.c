@@ -24,10 +24,8 @@ static void trace_phase(struct observer *observer) {
 }
 
 static void set_running(struct observer *observer, bool is_running) {
-  uv_mutex_lock(&observer->lock);
-  observer->is_running = is_running;
-  observer->runner = uv_thread_self();
-  uv_mutex_unlock(&observer->lock);
+  atomic_store(&observer->runner, uv_thread_self());
+  atomic_store(&observer->is_running, is_running);
 }
 
 static void end_phase(struct observer *observer, uint64_t now) {
@@ -76,7 +74,8 @@ void observer_leave(struct loop *loop, const struct call *call) {
   struct observer *observer = loop->observer;
   uint64_t now = uv_hrtime();
   if (observer->span.name)
-    trace_record(&(struct trace_event){.category = "callback",
+    trace_record(&(struct trace_event){.within = &observer->span,
+                                       .category = "callback",
                                        .name = call->kind,
                                        .function = names_find(&observer->names, call->function),
                                        .began = call->started,
@@ -122,6 +121,8 @@ static int add_observer(struct loop *loop) {
 
 int xuv_observe(uv_loop_t *public, const xuv_observe_options_t *options) {
   struct loop *loop = loop_of(public);
+  if (!loop)
+    return UV_EINVAL;
   if (!options) {
     stop_observing(loop);
     return 0;
@@ -136,8 +137,12 @@ int xuv_observe(uv_loop_t *public, const xuv_observe_options_t *options) {
   return 0;
 }
 
+static struct observer *observer_if_any(const uv_loop_t *loop) {
+  return loop_of(loop) ? observer_of(loop_of(loop)) : NULL;
+}
+
 int xuv_stats(uv_loop_t *loop, xuv_stats_t *stats) {
-  struct observer *observer = observer_of(loop_of(loop));
+  struct observer *observer = observer_if_any(loop);
   if (!observer || !stats)
     return UV_EINVAL;
   memcpy(stats->phase_time, &observer->phase_time[PHASE_PENDING], sizeof stats->phase_time);
@@ -150,7 +155,7 @@ int xuv_stats(uv_loop_t *loop, xuv_stats_t *stats) {
 }
 
 int xuv_stats_reset(uv_loop_t *loop) {
-  struct observer *observer = observer_of(loop_of(loop));
+  struct observer *observer = observer_if_any(loop);
   if (!observer)
     return UV_EINVAL;
   memset(observer->phase_time, 0, sizeof observer->phase_time);

@@ -3,6 +3,7 @@
 #ifndef XUV_OBSERVE_OBSERVER_H
 #define XUV_OBSERVE_OBSERVER_H
 
+#include "base/atomic.h"
 #include "base/table.h"
 #include "loop/loop.h"
 #include "observe/describe.h"
@@ -27,9 +28,10 @@ struct observer {
     uint64_t noticed_at;
   } troubles[4];
 
-  uv_mutex_t lock; /* guards what follows, which other threads use */
-  bool is_running;
-  uv_thread_t runner;
+  atomic_bool is_running;
+  _Atomic(uv_thread_t) runner;
+
+  uv_mutex_t lock; /* guards what follows, which workers use */
   struct table jobs;
   struct histogram pool_wait;
 };

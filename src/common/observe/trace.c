@@ -15,9 +15,10 @@ enum {
 };
 
 struct recording {
-  uv_file file; /* -1 until a forked child has something to write */
-  int64_t size; /* of the part that stays */
-  int error;    /* that ended the recording early */
+  uv_file file;   /* -1 until a forked child has something to write */
+  int64_t size;   /* of the part that stays */
+  int64_t length; /* with the ending */
+  int error;      /* that ended the recording early */
   bool is_shared;
   int pid;
   unsigned tracks;
@@ -89,6 +90,14 @@ static void cut_back(const struct recording *recording) {
     uv_fs_ftruncate(NULL, &request, recording->file, recording->size + 1, NULL);
 }
 
+/* An ending can be shorter than the one that it replaces. */
+static int set_length(struct recording *recording, int64_t length) {
+  uv_fs_t request;
+  bool has_shrunk = length < recording->length;
+  recording->length = length;
+  return has_shrunk ? uv_fs_ftruncate(NULL, &request, recording->file, length, NULL) : 0;
+}
+
 static void close_file(struct recording *recording) {
   uv_fs_t request;
   if (recording->file >= 0)
@@ -138,8 +147,10 @@ static void flush(struct recording *recording) {
     fail(recording, recording->file);
     return;
   }
-  int error =
-      write_at(recording->file, recording->size, recording->buffer, format_ending(recording));
+  const char *end = format_ending(recording);
+  int error = write_at(recording->file, recording->size, recording->buffer, end);
+  if (!error)
+    error = set_length(recording, recording->size + (end - recording->buffer));
   if (error) {
     cut_back(recording);
     fail(recording, error);
@@ -150,7 +161,7 @@ static void flush(struct recording *recording) {
 
 static void begin_file(struct recording *recording, const char *program) {
   recording->pid = (int)uv_os_getpid();
-  recording->size = 0;
+  recording->size = recording->length = 0;
   recording->buffer[0] = '[';
   recording->end = trace_format_name(recording->buffer + 1, recording->pid, 0, program);
 }
@@ -183,7 +194,7 @@ static void leave(struct recording *recording, bool must_flush) {
 
 void trace_record(const struct trace_event *event) {
   struct recording *recording = enter();
-  if (recording) {
+  if (recording && !(event->within && list_is_empty(&event->within->link))) {
     unsigned track = own_track(recording);
     recording->end = trace_format_event(separate(recording->end), recording->pid, track, event);
   }
@@ -229,8 +240,15 @@ static void after_fork(void) {
   uv_mutex_unlock(&trace.lock);
 }
 
+static void drop_spans(struct recording *recording) {
+  while (list_take(&recording->spans))
+    continue;
+}
+
+/* The phases that were under way belong to the parent's timeline. */
 static void after_fork_in_child(void) {
   if (trace.recording) {
+    drop_spans(trace.recording);
     close_file(trace.recording);
     begin_file(trace.recording, "forked child");
   }
@@ -249,8 +267,7 @@ static int finish(struct recording *recording) {
   int error = recording->error;
   atomic_store(&trace.is_on, false);
   trace.recording = NULL;
-  while (list_take(&recording->spans))
-    continue;
+  drop_spans(recording);
   close_file(recording);
   uv_key_delete(&recording->track);
   memory_free(recording);

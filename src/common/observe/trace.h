@@ -6,6 +6,7 @@
 
 /* Times are those of uv_hrtime(). */
 struct trace_event {
+  const struct span *within; /* unless NULL, the event is left out if this span is */
   const char *category;
   const char *name;
   uint64_t began;

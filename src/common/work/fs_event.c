@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "loop/handle.h"
 #include "seam/file_watch.h"
+#include "work/subjects.h"
 
 struct report {
   struct deferred delivery;
@@ -145,4 +146,8 @@ void fs_event_close(uv_fs_event_t *handle) {
 
 int uv_fs_event_getpath(uv_fs_event_t *handle, char *buffer, size_t *size) {
   return text_copy_out_if_any(fs_event_of(handle)->path, buffer, size);
+}
+
+any_function fs_event_callback(const uv_fs_event_t *handle) {
+  return (any_function)fs_event_of(handle)->subscription->callback;
 }

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "loop/timer.h"
+#include "work/subjects.h"
 
 /* One run of polling, from a start to a stop. A stat cannot be interrupted, so a stopped survey
  * lingers until its stat returns, while the handle may go on with another. */
@@ -158,4 +159,8 @@ void fs_poll_close(uv_fs_poll_t *handle) {
 int uv_fs_poll_getpath(uv_fs_poll_t *handle, char *buffer, size_t *size) {
   const char *path = handle_is_active(handle) ? fs_poll_of(handle)->survey->path : NULL;
   return text_copy_out_if_any(path, buffer, size);
+}
+
+any_function fs_poll_callback(const uv_fs_poll_t *handle) {
+  return (any_function)fs_poll_of(handle)->survey->callback;
 }

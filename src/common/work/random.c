@@ -48,3 +48,7 @@ int uv_random(uv_loop_t *loop, uv_random_t *req, void *buf, size_t buflen, unsig
 any_function random_callback(const uv_random_t *req) {
   return (any_function)draw_of(req)->callback;
 }
+
+size_t random_size(const uv_random_t *req) {
+  return draw_of(req)->size;
+}
