@@ -33,7 +33,7 @@ else
   build_release
   install_build release
   launcher=$prefix/bin/xuv-run library=$(echo "$prefix"/lib*/xuv/libuv.so.1)
-  [ $# -gt 0 ] || set -- xuv-run task-order node neovim cmake uvloop uvloop-source luv bind
+  [ $# -gt 0 ] || set -- xuv-run trace task-order node neovim cmake uvloop uvloop-source luv bind
 fi
 
 for name; do
