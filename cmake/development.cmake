@@ -28,6 +28,13 @@ if(BUILD_TESTING)
   enable_testing()
 endif()
 if(NOT XUV_ORACLE)
+  # Compiling this holds the headers to libuv's layouts. It needs nothing else of the tests.
+  add_library(abi_tables OBJECT test/abi/tables.c)
+  target_include_directories(abi_tables PRIVATE include)
+  if(NOT BUILD_TESTING)
+    set_target_properties(abi_tables PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+
   xuv_add_folders(tools)
   if(XUV_EXAMPLES)
     xuv_add_folders(examples)

@@ -26,7 +26,7 @@ endif()
 file(GLOB_RECURSE xuv_sources CONFIGURE_DEPENDS src/common/*.c)
 file(GLOB xuv_unix_sources CONFIGURE_DEPENDS
   src/unix/*.c src/unix/net/*.c src/unix/fs/*.c src/unix/proc/*.c src/unix/system/*.c
-  src/unix/poller/${xuv_poller}.c)
+  src/unix/poller/${xuv_poller}*.c)
 list(APPEND xuv_sources ${xuv_unix_sources})
 
 # From the most particular to the most portable: linux/x.c replaces posix/x.c.
@@ -35,3 +35,8 @@ if(xuv_os MATCHES "darwin|bsd")
   list(APPEND xuv_variants bsd)
 endif()
 xuv_append_first_of_each_name(xuv_sources ${xuv_variants} notify/${xuv_poller} posix)
+
+# The emulation of kqueue has enough of macOS to run its launcher too.
+if(xuv_emulation AND xuv_poller STREQUAL "kqueue")
+  list(TRANSFORM xuv_sources REPLACE "/posix/launch\\.c$" "/darwin/launch.c")
+endif()

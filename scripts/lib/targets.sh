@@ -46,3 +46,20 @@ configure_for() {
   configure "$target" --toolchain "$root/cmake/toolchains/$target.cmake" \
     -DCMAKE_PREFIX_PATH="$cache/check/$target" "$@"
 }
+
+# test_port NAME [CTEST-ARGUMENT...]: the whole suite or, with TEST_IN_PART set, the layouts and the
+# tests that lean hardest on the poller and the C library.
+test_port() {
+  if [ -z "${TEST_IN_PART:-}" ]; then
+    build_and_test "$@"
+    return
+  fi
+  part='seam/poller_unix api/fs_event api/fs_file api/loop_unix api/process api/signal_unix
+    api/stream api/system api/tty_unix api/udp'
+  name=$1
+  shift
+  # shellcheck disable=SC2046,SC2086 # The list is split on purpose.
+  build "$name" abi_tables $(printf '%s\n' $part | tr / _)
+  # shellcheck disable=SC2086
+  run_tests "$name" -R "^($(printf '%s\n' $part | paste -s -d '|' -))\$" "$@"
+}

@@ -15,7 +15,7 @@ assign_builds() {
     */darwin/*) echo "macos-arm64 $file" ;;
     */netbsd/*) echo "netbsd-x86_64 $file" ;;
     */freebsd/* | */bsd/*) echo "freebsd-x86_64 $file" ;;
-    */kqueue/* | */kqueue.c) echo "kqueue $file" ;;
+    */kqueue/* | */kqueue*.c) echo "kqueue $file" ;;
     */ports/* | */ports.c) echo "ports $file" ;;
     src/unix/posix/*) [ -f "src/unix/linux/${file##*/}" ] && echo "freebsd-x86_64 $file" || echo "clang $file" ;;
     *) echo "clang $file" ;;
@@ -35,7 +35,7 @@ prepare_tidy() {
   case $1 in
   bench) configure_bench && return ;;
   clang) configure_clang ;;
-  kqueue | ports) configure "$1" -DXUV_POLLER="$1" -DXUV_EXAMPLES=OFF ;;
+  kqueue | ports) configure "$1" -DXUV_POLLER="$1" ;;
   *) configure_for "$1" -DXUV_STRICT=ON ;;
   esac
   quietly ninja -C "build/$1" xuv_internal_names
@@ -43,6 +43,8 @@ prepare_tidy() {
   mingw64) echo --extra-arg=--target=x86_64-w64-mingw32 ;;
   *-arm64 | *-x86_64) zig_includes "$(sed -n 's/^set(zig_target \(.*\))/\1/p' "cmake/toolchains/$1.cmake")" ;;
   esac
+  # zig's own default, which clang does not share.
+  [ "$1" != macos-arm64 ] || echo --extra-arg=-mmacosx-version-min=13.0
 }
 
 # tidy FILE...

@@ -4,6 +4,14 @@
 [ $# -gt 0 ] || set -- macos-arm64 freebsd-x86_64 netbsd-x86_64
 for target; do
   [ -f "cmake/toolchains/$target.cmake" ] || die "cmake/toolchains has no $target.cmake"
-  configure_for "$target" -DXUV_STRICT=ON
-  build "$target"
+  if [ -z "${TEST_IN_PART:-}" ]; then
+    configure_for "$target" -DXUV_STRICT=ON -DBUILD_TESTING=ON
+    build "$target"
+  else
+    # The library and its layouts, which need no Check for the target.
+    need_toolchain "$target"
+    configure "$target" --toolchain "${root:?}/cmake/toolchains/$target.cmake" -DXUV_STRICT=ON \
+      -DBUILD_TESTING=OFF
+    build "$target" xuv abi_tables
+  fi
 done

@@ -2,4 +2,4 @@
 # The suite on 32-bit x86.
 
 configure_for linux-i386 -DXUV_STRICT=ON
-build_and_test linux-i386 "$@"
+test_port linux-i386 "$@"

@@ -13,6 +13,8 @@ struct poller {
   int wake_fd;        /* for back ends that need one */
   int timer_fd;       /* likewise */
   int blocked_signal; /* to keep blocked during waits, or 0 */
+
+  struct selector *selector; /* kqueue's helper, once it has needed one */
 };
 
 struct poller_event {

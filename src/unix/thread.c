@@ -14,7 +14,8 @@ enum {
  * which portable code overflows. */
 static size_t default_stack_size(void) {
   struct rlimit limit;
-  if (getrlimit(RLIMIT_STACK, &limit) != 0 || limit.rlim_cur >= SMALLER(RLIM_INFINITY, SIZE_MAX))
+  if (getrlimit(RLIMIT_STACK, &limit) != 0 ||
+      (uint64_t)limit.rlim_cur >= SMALLER((uint64_t)RLIM_INFINITY, SIZE_MAX))
     return STACK_WHEN_UNLIMITED;
   return (size_t)limit.rlim_cur;
 }

@@ -1,8 +1,5 @@
 # Binary and source compatibility with libuv, and the stability of xuv's own exports.
 
-add_library(abi_tables OBJECT tables.c)
-target_include_directories(abi_tables PRIVATE "${PROJECT_SOURCE_DIR}/include")
-
 function(xuv_add_consumer language source)
   add_executable(abi_${language} "${source}")
   target_link_libraries(abi_${language} PRIVATE xuv::static)

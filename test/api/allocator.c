@@ -105,10 +105,11 @@ static size_t streams_allowed(size_t wanted) {
 #else
   struct rlimit limit;
   EXPECT_EQ(getrlimit(RLIMIT_NOFILE, &limit), 0);
-  if (limit.rlim_cur < wanted + 100)
-    limit.rlim_cur = limit.rlim_max < wanted + 100 ? limit.rlim_max : wanted + 100;
+  rlim_t needed = (rlim_t)wanted + 100;
+  if (limit.rlim_cur < needed)
+    limit.rlim_cur = limit.rlim_max < needed ? limit.rlim_max : needed;
   EXPECT_EQ(setrlimit(RLIMIT_NOFILE, &limit), 0);
-  return limit.rlim_cur < wanted + 100 ? (size_t)limit.rlim_cur - 100 : wanted;
+  return limit.rlim_cur < needed ? (size_t)limit.rlim_cur - 100 : wanted;
 #endif
 }
 

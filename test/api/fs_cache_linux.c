@@ -137,7 +137,8 @@ TEST_BARE(files_work_on_a_kernel_without_the_newer_calls) {
 
 TEST_BARE(files_work_in_a_sandbox_that_forbids_the_newer_calls) {
   DIFFERS("fs-sandbox");
-  use_files_without(FILTER_FAIL | EPERM, newer_calls, COUNT_OF(newer_calls));
+  size_t first = sizeof(long) == 4; /* There the C library's own stat() needs statx(). */
+  use_files_without(FILTER_FAIL | EPERM, newer_calls + first, COUNT_OF(newer_calls) - first);
 }
 
 TEST_BARE(files_work_when_a_ring_can_be_made_but_not_used) {

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -134,6 +135,35 @@ TEST(normal_mode_reads_edited_lines) {
   type_and_read("\004");
   EXPECT_NOTES("line\n EOF");
   close_all(loop);
+}
+
+static void read_controlling_terminal(void) {
+  uv_loop_t loop;
+  EXPECT_OK(uv_loop_init(&loop));
+  EXPECT_GT(setsid(), 0);
+  EXPECT_OK(ioctl(slave, TIOCSCTTY, 0));
+  EXPECT_OK(uv_tty_init(&loop, &tty, open("/dev/tty", O_RDWR), 0));
+  for (int i = 0; i < 3; i++) {
+    EXPECT_OK(uv_read_start(STREAM_OF(&tty), lend, note_input));
+    EXPECT_NE(uv_run(&loop, UV_RUN_NOWAIT), 0);
+    EXPECT_EQ(write(master, "line\r", 5), 5);
+    EXPECT_EQ(uv_run(&loop, UV_RUN_DEFAULT), 0);
+    EXPECT_NOTES("line\n");
+  }
+  close_all(&loop);
+  EXPECT_OK(uv_loop_close(&loop));
+}
+
+TEST_BARE(the_controlling_terminal_is_read_by_its_common_name) {
+  int status;
+  open_terminal(O_RDWR);
+  pid_t child = fork(); /* The leader of a group cannot begin a session. */
+  if (child == 0) {
+    read_controlling_terminal();
+    _exit(0);
+  }
+  EXPECT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0);
 }
 
 TEST(raw_mode_reads_keys_and_still_translates_output) {

@@ -98,7 +98,8 @@ TEST(ipv6_carries_datagrams) {
   EXPECT_OK(uv_udp_set_multicast_ttl(&receiver, 8));
   EXPECT_EQ(option_of(&receiver, IPPROTO_IPV6, IPV6_MULTICAST_HOPS), 8);
   EXPECT_OK(uv_udp_set_multicast_loop(&receiver, 0));
-  EXPECT_OK(uv_udp_set_multicast_interface(&receiver, NULL));
+  if (!under_qemu()) /* It does not pass this option on. */
+    EXPECT_OK(uv_udp_set_multicast_interface(&receiver, NULL));
   EXPECT_OK(uv_udp_recv_start(&receiver, lend_buffer, check_sender));
   EXPECT_OK(uv_udp_send(&s1, &sender, text_buffer("six"), 1, loopback6(udp_port(&receiver)), NULL));
   AWAIT_NOTES(loop, "receive:six");
@@ -253,6 +254,7 @@ static const char local[] = "127.0.0.1";
 /* With a time to live of 0, on the loopback interface: it cannot leave this machine. */
 static void send_to_group(const char *text) {
   union address address;
+  SKIP_IF(under_qemu(), "QEMU does not pass on the choice of interface");
   EXPECT_OK(uv_udp_set_multicast_interface(&sender, local));
   EXPECT_OK(uv_udp_set_multicast_ttl(&sender, 0));
   EXPECT_OK(uv_ip4_addr(group, udp_port(&receiver), &address.ip4));

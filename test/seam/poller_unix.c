@@ -7,6 +7,7 @@
 #include <netinet/in.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 
@@ -212,6 +213,55 @@ TEST_BARE(what_never_blocks_is_refused_or_always_ready) {
       watch(fds[i], 0);
     expect_quiet();
   }
+}
+
+static void in_child(void (*body)(int fd), int fd) {
+  int status;
+  pid_t child = fork();
+  if (child == 0) {
+    body(fd);
+    _exit(0);
+  }
+  EXPECT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0);
+}
+
+static void watch_again_after_fork(int fd) {
+  EXPECT_OK(poller_reopen(&poller));
+  EXPECT_OK(poller_watch(&poller, fd, 0, IO_READ));
+  EXPECT_EQ(await(fd, IO_READ), IO_READ);
+  poller_close(&poller);
+}
+
+static void watch_controlling_terminal(int master) {
+  EXPECT_GT(setsid(), 0);
+  EXPECT_OK(ioctl(open(ptsname(master), O_RDWR), TIOCSCTTY, 0));
+  int fd = open("/dev/tty", O_RDWR | O_NONBLOCK);
+  EXPECT_OK(poller_open(&poller));
+  watch(fd, IO_READ);
+  expect_quiet();
+  EXPECT_EQ(write(master, "\n", 1), 1);
+  for (int i = 0; i < 3; i++)
+    EXPECT_EQ(await(fd, IO_READ), IO_READ);
+  watch(fd, IO_WRITE);
+  EXPECT_EQ(await(fd, IO_WRITE), IO_WRITE);
+
+  /* An event that is waiting goes with the interest. */
+  EXPECT_EQ(poll(&(struct pollfd){poller_fd(&poller), POLLIN, 0}, 1, -1), 1);
+  watch(fd, 0);
+  expect_quiet();
+
+  watch(fd, IO_READ);
+  in_child(watch_again_after_fork, fd);
+  EXPECT_EQ(await(fd, IO_READ), IO_READ);
+  poller_close(&poller);
+}
+
+/* On macOS a kqueue refuses it. */
+TEST_BARE(the_controlling_terminal_is_watched_like_any_other) {
+  int master = posix_openpt(O_RDWR | O_NOCTTY);
+  EXPECT(master >= 0 && grantpt(master) == 0 && unlockpt(master) == 0);
+  in_child(watch_controlling_terminal, master);
 }
 
 TEST_BARE(a_closed_descriptor_is_refused) {

@@ -43,6 +43,9 @@ ssize_t descriptor_receive(int fd, struct msghdr *message) {
   for (struct cmsghdr *part = CMSG_FIRSTHDR(message); part; part = CMSG_NXTHDR(message, part)) {
     if (part->cmsg_level != SOL_SOCKET || part->cmsg_type != SCM_RIGHTS)
       continue;
+    /* A part that was cut short still claims its full length. */
+    size_t room = message->msg_controllen - (size_t)((char *)part - (char *)message->msg_control);
+    part->cmsg_len = (socklen_t)SMALLER(part->cmsg_len, room);
     const int *fds = (const int *)(void *)CMSG_DATA(part);
     for (size_t i = 0; i < (part->cmsg_len - CMSG_LEN(0)) / sizeof *fds; i++)
       (void)descriptor_set_close_on_exec(fds[i], true);

@@ -21,10 +21,11 @@ int os_fs_close(uv_file file) {
 
 /* UV_EINTR is passed on: a signal is how a program breaks off a wait for input. */
 ssize_t os_fs_read(uv_file file, const uv_buf_t *buffers, unsigned count, int64_t offset) {
-  if (count == 1 && offset < 0)
-    return count_of(read(file, buffers->base, buffers->len));
-  if (count == 1)
-    return count_of(pread(file, buffers->base, buffers->len, offset));
+  if (count == 1) {
+    size_t size = SMALLER(buffers->len, INT_MAX); /* macOS refuses more */
+    return count_of(offset < 0 ? read(file, buffers->base, size)
+                               : pread(file, buffers->base, size, offset));
+  }
   const struct iovec *vector = (const struct iovec *)buffers;
   int length = (int)SMALLER(count, IOV_MAX);
   return count_of(offset < 0 ? readv(file, vector, length) : preadv(file, vector, length, offset));

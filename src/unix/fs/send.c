@@ -19,6 +19,15 @@ static ssize_t read_source(int source, const uv_buf_t *buffer, int64_t offset) {
   return size == UV_ESPIPE ? os_fs_read(source, buffer, 1, -1) : size;
 }
 
+/* NetBSD sends SIGPIPE to the whole process, so blocking it in this thread is not enough. */
+static ssize_t write_target(int target, const uv_buf_t *buffer) {
+  ssize_t size;
+  do
+    size = count_of(send(target, buffer->base, buffer->len, MSG_NOSIGNAL));
+  while (size == UV_EINTR);
+  return size == UV_ENOTSOCK ? os_fs_write(target, buffer, 1, -1) : size;
+}
+
 /* One buffer's worth. All that was read is written, since a pipe cannot be read again. */
 static ssize_t relay(int target, int source, int64_t offset, size_t length) {
   char bytes[RELAY_SIZE];
@@ -26,7 +35,7 @@ static ssize_t relay(int target, int source, int64_t offset, size_t length) {
   ssize_t size = read_source(source, &buffer, offset);
   for (ssize_t done = 0; done < size;) {
     buffer = (uv_buf_t){.base = bytes + done, .len = (size_t)(size - done)};
-    ssize_t written = os_fs_write(target, &buffer, 1, -1);
+    ssize_t written = write_target(target, &buffer);
     if (written == 0)
       return done;
     if (written == UV_EAGAIN)

@@ -18,6 +18,9 @@ static bool is_extended_error(const struct cmsghdr *part) {
 int datagram_receive_error(uv_os_sock_t socket, struct datagram *datagram) {
   _Alignas(struct cmsghdr) char control[512];
   struct msghdr message = datagram_to_fill(datagram);
+  char unread; /* Offered no room at all, QEMU reports success without asking the kernel. */
+  message.msg_iov = &(struct iovec){&unread, 1};
+  message.msg_iovlen = 1;
   message.msg_control = control;
   message.msg_controllen = sizeof control;
   if (recvmsg(socket, &message, MSG_ERRQUEUE | MSG_DONTWAIT) < 0)

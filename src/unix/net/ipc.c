@@ -76,7 +76,8 @@ ssize_t ipc_write(int fd, struct msghdr *message, uv_stream_t *passenger, int fl
   struct msghdr laden = *message;
   laden.msg_control = &rights;
   laden.msg_controllen = CMSG_SPACE(sizeof carried);
-  return count_of(sendmsg(fd, &laden, flags));
+  ssize_t size = count_of(sendmsg(fd, &laden, flags));
+  return size == UV_EMSGSIZE ? UV_EAGAIN : size; /* macOS's word for a socket with no room for it */
 }
 
 int transport_pipe_pending_count(uv_pipe_t *pipe) {

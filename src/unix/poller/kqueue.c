@@ -5,6 +5,7 @@
 #include <sys/event.h>
 
 #include "poller/backend.h"
+#include "poller/kqueue_select.h"
 #include "poller/mask.h"
 #include "unix.h"
 
@@ -53,6 +54,7 @@ int poller_open(struct poller *poller) {
 
 /* A forked child has no queue, and may have reused its number. Only ours knows the wake-up. */
 void poller_close(struct poller *poller) {
+  selector_close(poller);
   if (change_wake_up(poller->fd, poller, EV_DELETE, 0) == 0)
     descriptor_close(poller->fd);
   poller->fd = -1;
@@ -133,13 +135,14 @@ static int replace_filters(const struct poller *poller, int fd, unsigned before,
 }
 
 int poller_watch(struct poller *poller, int fd, unsigned before, unsigned after) {
+  selector_forget(poller, fd);
   int error = before || !after ? 0 : check_pollable(fd);
   if (error)
     return error;
   error = replace_filters(poller, fd, before, after);
   if (error)
     (void)replace_filters(poller, fd, after, 0); /* One filter may have been accepted. */
-  return error;
+  return error == UV_EPERM && isatty(fd) ? selector_watch(poller, fd, after) : error;
 }
 
 static unsigned events_of(const struct filter *filter, const struct kevent *event) {
@@ -151,6 +154,8 @@ static unsigned events_of(const struct filter *filter, const struct kevent *even
 }
 
 static unsigned accept_event(const struct poller *poller, const struct kevent *event) {
+  if (event->filter == EVFILT_USER)
+    return event->ident == (uintptr_t)poller ? 0 : (unsigned)(uintptr_t)event->udata | IO_SPENT;
   for (const struct filter *filter = filters; filter < filters + COUNT_OF(filters); filter++) {
     if (filter->id != (short)event->filter)
       continue;

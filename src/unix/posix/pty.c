@@ -5,30 +5,39 @@
 #include <fcntl.h>
 #include <stdlib.h>
 
-static int slave_path(int master, char path[TERMINAL_PATH_SIZE]) {
-  int result = ptsname_r(master, path, TERMINAL_PATH_SIZE);
-  /* Some return the error, and some leave it in errno. */
-  return result < 0 ? -errno : -result;
+/* POSIX promises only two flags here, and OpenBSD takes no other. */
+static int open_master(void) {
+  int fd = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+  if (fd < 0 && errno == EINVAL)
+    fd = posix_openpt(O_RDWR | O_NOCTTY);
+  if (fd >= 0)
+    (void)descriptor_set_close_on_exec(fd, true);
+  return (int)count_of(fd);
 }
 
 static int open_slave(int master) {
   char path[TERMINAL_PATH_SIZE];
   if (grantpt(master) != 0 || unlockpt(master) != 0)
     return -errno;
-  int error = slave_path(master, path);
+  int error = pty_slave_path(master, path);
   if (error)
     return error;
   int slave;
   do
     slave = open(path, O_RDWR | O_NOCTTY | O_CLOEXEC);
   while (interrupted(slave));
-  return (int)count_of(slave);
+  if (slave < 0)
+    return -errno;
+  error = pty_add_discipline(slave);
+  if (error)
+    descriptor_close(slave);
+  return error ? error : slave;
 }
 
 int pty_open(int *master, int *slave) {
-  int fd = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+  int fd = open_master();
   if (fd < 0)
-    return -errno;
+    return fd;
   int result = open_slave(fd);
   if (result < 0) {
     descriptor_close(fd);
@@ -41,5 +50,5 @@ int pty_open(int *master, int *slave) {
 
 bool pty_is_master(int fd) {
   char path[TERMINAL_PATH_SIZE];
-  return slave_path(fd, path) == 0;
+  return pty_slave_path(fd, path) == 0;
 }

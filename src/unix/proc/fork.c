@@ -15,6 +15,9 @@
 
 #define STATUS_NOT_STARTED 127
 
+/* macOS deprecates vfork(), and its launcher always asks for fork(). */
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
 static void reset_signal_actions(void) {
   struct sigaction action = {.sa_flags = 0};
   action.sa_handler = SIG_DFL;

@@ -11,6 +11,12 @@ int pty_open(int *master, int *slave);
 
 bool pty_is_master(int fd);
 
+/* Fails for anything but a master. */
+int pty_slave_path(int master, char path[TERMINAL_PATH_SIZE]);
+
+/* Makes a newly opened slave behave as a terminal. */
+int pty_add_discipline(int slave);
+
 /* A path by which the terminal `fd` can be opened again, in a form that the poller accepts. */
 int terminal_path(int fd, char path[TERMINAL_PATH_SIZE]);
 

@@ -122,6 +122,11 @@ static int wait_for_exit(idtype_t type, pid_t pid, int flags, siginfo_t *details
   return status_of(result);
 }
 
+static bool has_ended(const struct child *child) {
+  siginfo_t details;
+  return wait_for_exit(P_PID, child->entry.pid, WNOWAIT, &details) != 0 || details.si_pid;
+}
+
 /* Takes the child's status if it has ended, and says whether it has. */
 static bool settle(struct reaper *reaper, struct child *child) {
   siginfo_t details;
@@ -203,8 +208,8 @@ static void await_unqueued(struct reaper *reaper, struct child *child) {
     (void)uv_signal_start(&reaper->sigchld, NULL, SIGCHLD);
   if (!handle_is_active(&reaper->sweep))
     uv_timer_start(&reaper->sweep, on_sweep, SWEEP_MS, SWEEP_MS);
-  /* The signal may have come and gone. */
-  if (settle(reaper, child))
+  /* The signal may have come and gone. Only look: whoever closes the handle now keeps the child. */
+  if (child->only_watched ? settle(reaper, child) : has_ended(child))
     collect_after_io(reaper);
 }
 

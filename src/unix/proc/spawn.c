@@ -6,6 +6,7 @@
 #include "proc/reaper.h"
 #include "seam/child.h"
 #include "seam/os.h"
+#include "system/system_unix.h"
 #include "unix.h"
 
 #include <dlfcn.h>
@@ -17,8 +18,6 @@
 #include <termios.h>
 
 #define PIPE_CAPACITY 65536
-
-extern char **environ; /* NOLINT(readability-redundant-declaration): not in every unistd.h */
 
 /* uvloop runs preexec_fn, which may drop privileges, from a fork handler. */
 static bool is_python_host(void) {
@@ -139,7 +138,7 @@ static int launch_init(struct launch *launch, const uv_process_options_t *option
 
   launch->options = options;
   launch->needs_fork = needs_fork(options);
-  launch->environment = options->env ? options->env : environ;
+  launch->environment = options->env ? options->env : environment_entries();
   if (!launch->environment)
     launch->environment = no_variables;
   launch->shell_arguments = memory_allocate_zeroed(words + 2, sizeof(char *));

@@ -6,8 +6,21 @@
 
 #define IOV_MAX 1024
 
+typedef struct {
+  const char *dli_fname;
+  void *dli_fbase;
+  const char *dli_sname;
+  void *dli_saddr;
+} Dl_info;
+
 int accept4(int s, struct sockaddr *addr, socklen_t *addrlen, int flags);
+int dladdr(const void *address, Dl_info *info);
+int grantpt(int fildes);
 int issetugid(void);
+int mkostemp(char *pattern, int flags);
 int pipe2(int fildes[2], int flags);
+int posix_openpt(int oflag);
+char *ptsname(int fildes);
+int unlockpt(int fildes);
 
 #endif

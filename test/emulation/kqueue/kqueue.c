@@ -3,23 +3,29 @@
  * - filters are reported apart, and EV_EOF comes while data is unread;
  * - adding a filter again keeps its EV_CLEAR and EV_ONESHOT;
  * - a regular file is silent at its end, and a device without filters is refused;
+ * - /dev/tty is refused too, as on macOS;
  * - EVFILT_WRITE is refused for a pipe that has no reader, and EVFILT_PROC for a zombie;
  * - EVFILT_EXCEPT also fires for ordinary data;
  * - a directory's events carry no names, and say nothing of its files' contents. */
 #include <sys/event.h>
 
 #include <errno.h>
+#include <fcntl.h>
+#include <netinet/in.h>
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "../kernel.h"
 
 enum {
-  LONGEST_TIMEOUT = 100000000 /* seconds, as on macOS */
+  LONGEST_TIMEOUT = 100000000, /* seconds, as on macOS */
+  FIRST_HIDDEN = 1024
 };
 
 static const struct {
@@ -79,8 +85,21 @@ static int arm(struct kernel_queue *queue, struct interest *interest) {
   }
 }
 
+/* EVFILT_PROC costs no descriptor, so ours goes above any limit that a test has set. */
+static int open_hidden_pidfd(pid_t pid) {
+  struct rlimit limit;
+  getrlimit(RLIMIT_NOFILE, &limit);
+  setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+  int fd = (int)syscall(SYS_pidfd_open, pid, 0);
+  int hidden = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, FIRST_HIDDEN);
+  if (hidden >= 0)
+    syscall(SYS_close, fd);
+  setrlimit(RLIMIT_NOFILE, &limit);
+  return hidden >= 0 ? hidden : fd;
+}
+
 static int attach_process(struct interest *interest) {
-  interest->fd = (int)syscall(SYS_pidfd_open, (pid_t)interest->object, 0);
+  interest->fd = open_hidden_pidfd((pid_t)interest->object);
   interest->owns_fd = true;
   if (interest->fd < 0)
     return errno == ESRCH || errno == EINVAL ? ESRCH : ENOMEM;
@@ -92,6 +111,8 @@ static int attach_descriptor(struct interest *interest) {
   if (fstat(interest->fd, &interest->status) != 0)
     return EBADF;
   mode_t mode = interest->status.st_mode;
+  if (S_ISCHR(mode) && interest->status.st_rdev == makedev(5, 0))
+    return EINVAL;
   if (interest->kind == EVFILT_WRITE && S_ISFIFO(mode) && poll_now(interest->fd) & POLLERR)
     return EPIPE;
   if (interest->kind == EVFILT_EXCEPT && !S_ISSOCK(mode))
@@ -146,13 +167,21 @@ static void describe_exit(const struct interest *interest, struct kevent *event)
   event->flags |= EV_EOF | EV_ONESHOT;
 }
 
+/* A datagram socket's error only makes it readable. But Linux's error queue, which no read empties,
+ * has to be reported somehow. */
+static bool has_error_queue(int fd) {
+  int on = 0;
+  return getsockopt(fd, IPPROTO_IP, IP_RECVERR, &on, &(socklen_t){sizeof on}) == 0 && on;
+}
+
 static void describe_descriptor(const struct interest *interest, uint32_t polled,
                                 struct kevent *event) {
   int unread = 0;
   if (interest->kind != EVFILT_WRITE && ioctl(interest->fd, FIONREAD, &unread) == 0)
     event->data = unread;
   bool is_socket = S_ISSOCK(interest->status.st_mode);
-  if (polled & (EPOLLRDHUP | EPOLLHUP) || (polled & EPOLLERR && !is_socket))
+  if (polled & (EPOLLRDHUP | EPOLLHUP) ||
+      (polled & EPOLLERR && (!is_socket || has_error_queue(interest->fd))))
     event->flags |= EV_EOF;
   /* Linux cannot tell a socket's error without clearing it, so this stands for any. */
   if (interest->kind == EVFILT_EXCEPT)

@@ -6,6 +6,11 @@
 
 #include <time.h>
 
+/* The padding at the end of the host's struct stat makes room for two more members. */
+#define __glibc_reserved st_flags, st_gen, padding
+#include <sys/stat.h>
+#undef __glibc_reserved
+
 #define ARG_MAX (512 * 1024)
 #define RUSAGE_THREAD 1
 

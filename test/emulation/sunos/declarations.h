@@ -4,8 +4,12 @@
 
 #include "shared.h"
 
+#include <sys/types.h>
+
 #define POLLRDHUP 0x4000
 #define RUSAGE_LWP 1
 
+int pthread_getname_np(pthread_t tid, char *buf, size_t len);
+int pthread_setname_np(pthread_t tid, const char *name);
 
 #endif

@@ -1,0 +1,79 @@
+/* Usage: old_linux ENOSYS|EPERM PROGRAM [ARGUMENT...]
+ *
+ * Runs a program for which every system call newer than Linux 4.18 fails, as on that kernel or in a
+ * sandbox of its time. So do the few older ones that xuv promises to do without. */
+#include <errno.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Not every C library comes with the kernel's headers. */
+enum {
+  LOAD_NUMBER = 0x20,
+  JUMP_IF_EQUAL = 0x15,
+  JUMP_IF_AT_LEAST = 0x35,
+  RETURN = 0x06,
+  VERDICT_FAIL = 0x50000,
+  VERDICT_ALLOW = 0x7fff0000,
+  MODE_FILTER = 2
+};
+
+enum {
+  FIRST_NEW_CALL = 424, /* the same on every architecture */
+  CALL_PIDFD_OPEN = 434,
+  CALL_CLONE3 = 435,
+  STATUS_SKIPPED = 77
+};
+
+static struct step {
+  uint16_t code;
+  uint8_t if_so, if_not;
+  uint32_t operand;
+} steps[32] = {{LOAD_NUMBER, 0, 0, 0}};
+static unsigned short count = 1;
+
+static void refuse(uint16_t comparison, uint32_t call, int error) {
+  steps[count++] = (struct step){comparison, 0, 1, call};
+  steps[count++] = (struct step){RETURN, 0, 0, VERDICT_FAIL | (uint32_t)error};
+}
+
+static int install_filter(int error) {
+  /* glibc itself gives up on any other answer to these: for threads, and for a 32-bit stat(). */
+  refuse(JUMP_IF_EQUAL, CALL_CLONE3, ENOSYS);
+  refuse(JUMP_IF_EQUAL, SYS_statx, sizeof(long) == 4 ? ENOSYS : error);
+
+  refuse(JUMP_IF_AT_LEAST, FIRST_NEW_CALL, error);
+  refuse(JUMP_IF_EQUAL, SYS_copy_file_range, error);
+  refuse(JUMP_IF_EQUAL, SYS_getrandom, error);
+  refuse(JUMP_IF_EQUAL, SYS_preadv2, error);
+  refuse(JUMP_IF_EQUAL, SYS_timerfd_create, error);
+  steps[count++] = (struct step){RETURN, 0, 0, VERDICT_ALLOW};
+  const struct {
+    unsigned short count;
+    const struct step *steps;
+  } program = {count, steps};
+  return prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) ||
+         prctl(PR_SET_SECCOMP, (long)MODE_FILTER, &program);
+}
+
+int main(int argc, char **argv) {
+  if (argc < 3) {
+    (void)fputs("usage: old_linux ENOSYS|EPERM PROGRAM [ARGUMENT...]\n", stderr);
+    return 2;
+  }
+  int error = strcmp(argv[1], "EPERM") == 0 ? EPERM : ENOSYS;
+  if (install_filter(error) != 0) {
+    perror("Skipped: no seccomp filters here");
+    return STATUS_SKIPPED;
+  }
+  if (syscall(CALL_PIDFD_OPEN, getpid(), 0) >= 0 || errno != error) {
+    (void)fputs("The filter has no effect.\n", stderr);
+    return 1;
+  }
+  execv(argv[2], argv + 2);
+  perror(argv[2]);
+  return 1;
+}

@@ -1,0 +1,2 @@
+/* From illumos's getcpuid(3C). */
+int getcpuid(void);
