@@ -1,0 +1,15 @@
+# shellcheck shell=sh
+# The manual: the API reference is whole and current, links lead somewhere, and programs run.
+
+need python3
+build_release xuv
+
+pages=$(find . docs examples bench -maxdepth 1 -name '*.md')
+status=0
+scripts/docs/reference.py --check || status=1
+# shellcheck disable=SC2086 # One path to a word.
+{
+  scripts/docs/links.py $pages || status=1
+  scripts/docs/programs.py build/release/libxuv.so $pages || status=1
+}
+[ $status -eq 0 ]
