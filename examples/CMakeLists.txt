@@ -1,5 +1,5 @@
-# Each NAME.c is a program, and each folder builds itself. A name that ends in _unix or _linux is
-# built only there.
+# Each C file here and in features/ is a program. A name that ends in _unix or _linux is built only
+# there.
 
 add_custom_target(example_programs)
 
@@ -11,12 +11,13 @@ function(xuv_add_example name)
   add_dependencies(example_programs ${name})
 endfunction()
 
-file(GLOB files CONFIGURE_DEPENDS *.c)
+file(GLOB files CONFIGURE_DEPENDS *.c features/*.c)
 xuv_keep_for_this_system(files)
 foreach(file IN LISTS files)
   cmake_path(GET file STEM name)
   xuv_add_example(${name} "${file}")
 endforeach()
 
-# Built under another name, which leaves examples/file_server for the program.
+# These build in folders of other names, since their programs take their own.
 add_subdirectory(file_server file_server.build)
+add_subdirectory(js_runtime js_runtime.build)

@@ -30,10 +30,12 @@ if [ "${1:-}" = --libuv ]; then
   launcher=${root:?}/test/programs/on-libuv library=$cache/libuv/lib/libuv.so.1
   [ $# -gt 0 ] || set -- node neovim cmake uvloop luv bind
 else
+  need_conda quickjs
   build_release
   install_build release
   launcher=$prefix/bin/xuv-run library=$(echo "$prefix"/lib*/xuv/libuv.so.1)
-  [ $# -gt 0 ] || set -- xuv-run trace task-order node neovim cmake uvloop uvloop-source luv bind
+  [ $# -gt 0 ] || set -- xuv-run trace task-order js-runtime node neovim cmake uvloop \
+    uvloop-source luv bind
 fi
 
 for name; do

@@ -17,3 +17,8 @@ foreach(name IN ITEMS file_server file_server_unix)
       LABELS examples TIMEOUT 120 ENVIRONMENT FILE_SERVER=file_server_xuv)
   endif()
 endforeach()
+
+add_test(NAME examples/features
+  COMMAND "${CMAKE_COMMAND}" "-DPROGRAMS=${PROJECT_BINARY_DIR}/examples" -DSYSTEM=${xuv_os}
+    "-DEMULATOR=${CMAKE_CROSSCOMPILING_EMULATOR}" -P "${CMAKE_CURRENT_SOURCE_DIR}/features.cmake")
+set_tests_properties(examples/features PROPERTIES LABELS examples TIMEOUT 120)

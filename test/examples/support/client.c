@@ -136,8 +136,27 @@ static void on_closed(uv_handle_t *handle) {
   handle->data = NULL;
 }
 
-void client_close(struct client *client) {
-  CLOSE(&client->tcp, on_closed);
+static void await_close(struct client *client) {
   RUN_UNTIL(test_loop(), !client->tcp.data);
   free(client->bytes);
+}
+
+void client_close(struct client *client) {
+  CLOSE(&client->tcp, on_closed);
+  await_close(client);
+}
+
+void client_reset(struct client *client) {
+  EXPECT_OK(uv_tcp_close_reset(&client->tcp, on_closed));
+  await_close(client);
+}
+
+int client_meet_greeter(struct client *client, int port) {
+  client_connect(client, port);
+  client_expect(client, "Hello from ");
+  client_take_through(client, " ");
+  int number = atoi(client_take_through(client, "\n"));
+  client_send(client, "echo");
+  client_expect(client, "echo");
+  return number;
 }

@@ -41,5 +41,9 @@ size_t client_read_all(struct client *client);
 /** Asserts an orderly end, with nothing more before it, and closes. */
 void client_expect_end(struct client *client);
 void client_close(struct client *client);
+void client_reset(struct client *client);
+
+/** Connects to examples/greeter.h, tries its echo, and gives the number that ends its greeting. */
+int client_meet_greeter(struct client *client, int port);
 
 #endif

@@ -1,0 +1,42 @@
+# Runs each of examples/features in the current folder, and checks what it prints. PROGRAMS is where
+# they were built, SYSTEM what for, and EMULATOR what runs them, if anything.
+cmake_minimum_required(VERSION 3.21)
+
+# expect(NAME PATTERN [ARGUMENT...])
+function(expect name pattern)
+  if(SYSTEM STREQUAL "windows")
+    string(APPEND name .exe)
+  endif()
+  execute_process(COMMAND ${EMULATOR} "${PROGRAMS}/${name}" ${ARGN}
+    RESULT_VARIABLE status OUTPUT_VARIABLE output TIMEOUT 60)
+  string(REPLACE "\r" "" output "${output}")
+  if(NOT status STREQUAL "0" OR NOT output MATCHES "${pattern}")
+    message(SEND_ERROR "${name} ended with '${status}' and printed:\n${output}\nExpected:\n${pattern}")
+  endif()
+endfunction()
+
+expect(stuck_loop "^notice: slow timer callback.*\nstill alive:\ntimer [^\n]* every 60000 ms[^\n]*\n$")
+expect(virtual_time "^gave up after 36 attempts and 86895 s\n$")
+expect(fine_timer "^40 ticks took [1-9][0-9]+\\.[0-9]+ ms\n$")
+expect(own_pool "^row 1: ant\nrow 2: bee\nrow 3: cat\n$")
+expect(connect_by_name "^connected to 127.0.0.1\n$")
+expect(pseudo_terminal "43.*132.*exit status 7, which the watch saw\n$")
+expect(post_pump_drain "^hello from another thread\npumped 26 bytes\n(closed a tcp handle\n)+$")
+
+file(WRITE poem.txt "Tyger Tyger")
+expect(stream_control "^.oops: ECANCELED.\nThe file begins with 'Tyger'.\n.closed for being idle.\n$"
+  poem.txt)
+
+file(REMOVE timeline.json)
+expect(timeline "^wrote timeline.json\n$")
+file(READ timeline.json trace)
+string(JSON events LENGTH "${trace}")
+string(REGEX MATCHALL "\"cat\":\"pool\"" jobs "${trace}")
+list(LENGTH jobs jobs)
+if(NOT jobs EQUAL 3)
+  message(SEND_ERROR "timeline.json has ${jobs} jobs among its ${events} events")
+endif()
+
+if(SYSTEM STREQUAL "linux")
+  expect(recursive_watch_linux "src/lib/new.c\n$")
+endif()
