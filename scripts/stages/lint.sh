@@ -34,6 +34,7 @@ check_python() {
 }
 
 check_tidy() {
+  [ -z "$(files_like '^examples/js_runtime/')" ] || need_conda quickjs
   # shellcheck disable=SC2046 # One path to a word.
   tidy $(files_like '\.c$')
 }

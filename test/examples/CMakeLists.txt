@@ -19,6 +19,6 @@ foreach(name IN ITEMS file_server file_server_unix)
 endforeach()
 
 add_test(NAME examples/features
-  COMMAND "${CMAKE_COMMAND}" "-DPROGRAMS=${PROJECT_BINARY_DIR}/examples" -DSYSTEM=${xuv_os}
+  COMMAND "${CMAKE_COMMAND}" "-DPROGRAMS=${PROJECT_BINARY_DIR}/examples" -DPOLLER=${xuv_poller}
     "-DEMULATOR=${CMAKE_CROSSCOMPILING_EMULATOR}" -P "${CMAKE_CURRENT_SOURCE_DIR}/features.cmake")
 set_tests_properties(examples/features PROPERTIES LABELS examples TIMEOUT 120)

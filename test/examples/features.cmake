@@ -1,10 +1,10 @@
 # Runs each of examples/features in the current folder, and checks what it prints. PROGRAMS is where
-# they were built, SYSTEM what for, and EMULATOR what runs them, if anything.
+# they were built, POLLER the back end, and EMULATOR what runs them, if anything.
 cmake_minimum_required(VERSION 3.21)
 
 # expect(NAME PATTERN [ARGUMENT...])
 function(expect name pattern)
-  if(SYSTEM STREQUAL "windows")
+  if(POLLER STREQUAL "iocp")
     string(APPEND name .exe)
   endif()
   execute_process(COMMAND ${EMULATOR} "${PROGRAMS}/${name}" ${ARGN}
@@ -37,6 +37,6 @@ if(NOT jobs EQUAL 3)
   message(SEND_ERROR "timeline.json has ${jobs} jobs among its ${events} events")
 endif()
 
-if(SYSTEM STREQUAL "linux")
+if(POLLER STREQUAL "epoll")
   expect(recursive_watch_linux "src/lib/new.c\n$")
 endif()

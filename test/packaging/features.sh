@@ -10,4 +10,4 @@ for source in "$root"/examples/features/*.c; do
   cc -o "$(basename "$source" .c)" "$source" $(pkg-config --cflags --libs xuv) -Wl,-rpath,"$libdir"
 done
 expect_equal "$(loaded_by timeline)" "$libdir/libxuv.so.1"
-cmake -DPROGRAMS="$PWD" -DSYSTEM=linux -P "$root/test/examples/features.cmake"
+cmake -DPROGRAMS="$PWD" -DPOLLER=epoll -P "$root/test/examples/features.cmake"
