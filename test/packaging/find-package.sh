@@ -10,5 +10,5 @@ expect_hello find-package/static
 expect_equal "$(loaded_by find-package/shared)" "$libdir/libxuv.so.1"
 expect_equal "$(loaded_by find-package/static)" ''
 
-expect_failure 1 'compatible with requested version' \
+expect_failure 1 "xuvConfig.cmake, version: $version" \
   cmake -S "$here/find-package" -B too-new -DCMAKE_PREFIX_PATH="$moved" -DWANTED=99
