@@ -76,9 +76,12 @@ TEST(exit_lets_file_calls_finish_that_are_not_blocked) {
   EXPECT_OK(access("49", F_OK));
 }
 
+static void need_threads_after_fork(void) {
+  SKIP_IF(under_sanitizer() || under_qemu(), "a forked child cannot make threads here");
+}
+
 /* Runs `body` in a forked child, which must also be able to exit. */
 static void in_forked_child(uv_loop_t *loop, void (*body)(uv_loop_t *loop)) {
-  SKIP_IF(under_sanitizer() || under_qemu(), "a forked child cannot make threads here");
   int status;
   pid_t child = fork();
   if (child == 0) {
@@ -98,6 +101,7 @@ static void do_a_job(uv_loop_t *loop) {
 }
 
 TEST(a_forked_child_gets_a_pool_of_its_own) {
+  need_threads_after_fork();
   do_a_job(loop);
   in_forked_child(loop, do_a_job);
   do_a_job(loop);
@@ -111,6 +115,7 @@ static void expect_cancellation(uv_loop_t *loop) {
 
 TEST(jobs_in_flight_stay_the_parent_s_and_are_cancelled_in_a_forked_child) {
   DIFFERS("fork-cancels-jobs");
+  need_threads_after_fork();
   static uv_work_t running = {.data = "running"};
   static uv_work_t waiting = {.data = "waiting"};
   EXPECT_OK(uv_os_setenv("UV_THREADPOOL_SIZE", "1"));
