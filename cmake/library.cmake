@@ -59,6 +59,9 @@ set_target_properties(xuv_dropin PROPERTIES
 
 foreach(target IN ITEMS xuv xuv_static xuv_dropin)
   target_link_libraries(${target} PRIVATE ${xuv_system_libraries})
+  if(WIN32) # uv.h declares Winsock, and nearly every program calls ntohs().
+    target_link_libraries(${target} INTERFACE ws2_32)
+  endif()
   target_include_directories(${target} INTERFACE
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
     "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/xuv>")

@@ -6,7 +6,8 @@
 #endif
 
 enum {
-  NS_PER_TICK = 100
+  NS_PER_TICK = 100,
+  SCHEDULER_TICK_MS = 16, /* at its longest */
 };
 
 int poller_open(struct poller *poller) {
@@ -69,7 +70,9 @@ static void ring_after(struct poller *poller, uint64_t timeout) {
 
 unsigned poller_wait(struct poller *poller, uint64_t timeout, struct poller_event *events) {
   DWORD ms = timeout == POLLER_FOREVER ? INFINITE : (DWORD)SMALLER(timeout / NS_PER_MS, MAXLONG);
-  if (ms < MAXLONG && timeout % NS_PER_MS > 0) {
+  if (ms != INFINITE && ms > 2 * SCHEDULER_TICK_MS) {
+    ms -= SCHEDULER_TICK_MS + 1; /* I/O ends most waits, so only the last stretch sets the timer */
+  } else if (ms != INFINITE && timeout > 0) {
     ring_after(poller, timeout);
     ms++;
   }

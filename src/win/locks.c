@@ -113,9 +113,16 @@ void uv_cond_wait(uv_cond_t *cond, uv_mutex_t *mutex) {
 }
 
 int uv_cond_timedwait(uv_cond_t *cond, uv_mutex_t *mutex, uint64_t timeout) {
-  uint64_t milliseconds = saturating_add(timeout, NS_PER_MS - 1) / NS_PER_MS;
-  DWORD limit = (DWORD)SMALLER(milliseconds, INFINITE - 1);
-  return SleepConditionVariableCS(&cond->cond_var, mutex, limit) ? 0 : UV_ETIMEDOUT;
+  /* A wait may end up to a tick early. */
+  uint64_t now = uv_hrtime();
+  uint64_t end = saturating_add(now, timeout);
+  do {
+    uint64_t milliseconds = saturating_add(end - now, NS_PER_MS - 1) / NS_PER_MS;
+    if (SleepConditionVariableCS(&cond->cond_var, mutex, (DWORD)SMALLER(milliseconds, MAXLONG)))
+      return 0;
+    now = uv_hrtime();
+  } while (now < end);
+  return UV_ETIMEDOUT;
 }
 
 void uv_once(uv_once_t *guard, void (*callback)(void)) {

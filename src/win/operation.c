@@ -4,7 +4,9 @@
 /* An event handle with this bit set keeps a completion away from the handle's port. */
 #define NOT_TO_PORT ((uintptr_t)1)
 
+/* Programs call Winsock themselves once they have a loop. If it fails here, so does each socket. */
 void io_open(struct loop *loop) {
+  (void)winsock_start();
   loop->io.afd = NULL;
 }
 

@@ -9,7 +9,7 @@
 
 struct poller {
   HANDLE port;
-  HANDLE timer; /* for waits that are not whole milliseconds; made on first use */
+  HANDLE timer; /* for short waits; made on first use */
   HANDLE timer_wait;
 };
 

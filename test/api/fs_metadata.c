@@ -95,8 +95,10 @@ FS_TEST(a_path_may_be_long) {
   memcpy(path + strlen(path), "/file", 6);
   make_file(path, "content");
   EXPECT_STR(text_of(path), "content");
-  EXPECT_OK(FS(realpath, path));
-  EXPECT_GT(strlen(request.ptr), strlen(path));
+  if (!under_wine()) { /* whose GetFinalPathNameByHandleW() stops at MAX_PATH */
+    EXPECT_OK(FS(realpath, path));
+    EXPECT_GT(strlen(request.ptr), strlen(path));
+  }
   EXPECT_OK(FS(rename, path, "file"));
   for (char *slash; (slash = strrchr(path, '/')) != path + 1;) {
     *slash = '\0';
@@ -238,7 +240,6 @@ FS_TEST(times_keep_their_fractions) {
 }
 
 FS_TEST(a_time_may_precede_the_epoch) {
-  SKIP_IF(under_wine(), "Wine misplaces times before 1970");
   make_file("file", "");
   EXPECT_OK(FS(utime, "file", 0, -1.25));
   expect_time(status_of("file").st_mtim, -2, 750000000);

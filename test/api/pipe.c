@@ -17,10 +17,16 @@ static void ignore_connection(uv_stream_t *listener, int status) {
   EXPECT_OK(status);
 }
 
-TEST(a_name_is_taken_until_its_server_closes) {
+TEST(a_name_has_one_server) {
+  SKIP_IF(under_wine(), "Wine ignores FILE_FLAG_FIRST_PIPE_INSTANCE");
+  listen_on(loop, note_connection);
+  EXPECT_ERROR(uv_pipe_bind(&client, pipe_name()), UV_EADDRINUSE);
+  close_all(loop);
+}
+
+TEST(a_handle_binds_once_and_closing_frees_its_name) {
   listen_on(loop, note_connection);
   EXPECT_ERROR(uv_pipe_bind(&server, pipe_name()), UV_EINVAL);
-  EXPECT_ERROR(uv_pipe_bind(&client, pipe_name()), UV_EADDRINUSE);
   CLOSE(&server, NULL);
   uv_run(loop, UV_RUN_DEFAULT);
   EXPECT_ERROR(uv_pipe_bind(&server, pipe_name()), UV_EINVAL);

@@ -37,12 +37,13 @@ static void deliver(const char *text) {
 
 /* Leaves w1 in the queue, since nobody reads. */
 static void block_writes(void) {
-  SKIP_IF(on_windows() && sender->type == UV_TCP, "Windows takes a send of any size whole");
+  SKIP_IF(on_windows() && !under_wine() && sender->type == UV_TCP,
+          "Windows takes a send of any size whole");
   EXPECT_OK(uv_write(&w1, sender, bulk_buffer(), 1, note_write));
 }
 
-static void need_half_close(void) {
-  SKIP_IF(on_windows() && sender->type == UV_NAMED_PIPE, "a named pipe cannot be half closed");
+static bool is_named_pipe(void) {
+  return on_windows() && sender->type == UV_NAMED_PIPE;
 }
 
 TEST_STREAM(a_connected_stream_is_readable_and_writable_and_idle) {
@@ -97,7 +98,7 @@ TEST_STREAM(a_write_waits_for_a_slow_reader_and_counts_what_is_unsent) {
 }
 
 TEST_STREAM(try_write_gives_what_it_wrote_and_queues_nothing) {
-  SKIP_IF(on_windows(), "Windows cannot write part of a buffer");
+  SKIP_IF(is_named_pipe(), "a named pipe cannot take part of a write");
   uv_buf_t rest = *bulk_buffer();
   int written;
   EXPECT_EQ(uv_try_write(sender, text_buffer(""), 1), 0);
@@ -145,18 +146,18 @@ TEST_STREAM(closing_from_the_last_write_callback_cancels_the_shutdown_at_once) {
 }
 
 TEST_STREAM(shutdown_waits_for_the_writes) {
-  need_half_close();
+  if (is_named_pipe()) /* it cannot be half closed, and ends when its own reader finds it quiet */
+    EXPECT_OK(uv_read_start(sender, lend_buffer, bulk_read));
   EXPECT_OK(uv_write(&w1, sender, bulk_buffer(), 1, NULL));
   EXPECT_OK(uv_shutdown(&ending, sender, NULL));
   EXPECT(ending.type == UV_SHUTDOWN && ending.handle == sender);
   read_with(bulk_read);
   EXPECT_EQ(uv_run(loop, UV_RUN_DEFAULT), 0);
-  EXPECT_NOTES("bulk:12:EOF");
+  EXPECT_NOTES(is_named_pipe() ? "bulk:12:EOF bulk:12:EOF" : "bulk:12:EOF");
 }
 
 TEST_STREAM(after_shutdown_writing_is_refused_and_reading_goes_on) {
   uv_shutdown_t again;
-  need_half_close();
   write_text(&w1, "x", note_write);
   EXPECT_OK(uv_shutdown(&ending, sender, note_shutdown));
   EXPECT(!uv_is_writable(sender) && uv_is_readable(sender));
@@ -164,6 +165,7 @@ TEST_STREAM(after_shutdown_writing_is_refused_and_reading_goes_on) {
   EXPECT_ERROR(uv_shutdown(&again, sender, note_shutdown), UV_ENOTCONN);
   AWAIT_NOTES(loop, "w1:write:ok shutdown:ok");
   EXPECT_ERROR(uv_try_write(sender, text_buffer("y"), 1), UV_EPIPE);
+  SKIP_IF(is_named_pipe(), "a named pipe cannot be half closed");
   read_with(note_read);
   AWAIT_NOTES(loop, "read:x read:EOF");
   EXPECT(uv_is_writable(receiver));
@@ -178,7 +180,6 @@ static void shut_down_after_write(uv_write_t *request, int status) {
 }
 
 TEST_STREAM(a_write_callback_may_shut_down) {
-  need_half_close();
   write_text(&w1, "x", shut_down_after_write);
   AWAIT_NOTES(loop, "w1:write:ok shutdown:ok");
 }
@@ -293,7 +294,6 @@ TEST_STREAM(every_buffer_comes_back_and_the_end_stops_the_reading) {
 }
 
 TEST_STREAM(reading_again_after_the_end_gives_the_end_again) {
-  SKIP_IF(on_windows(), "on Windows the end makes a stream unreadable");
   CLOSE(sender, NULL);
   for (int round = 0; round < 2; round++) {
     read_with(note_read);

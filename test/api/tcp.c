@@ -226,7 +226,16 @@ TEST(closing_while_connecting_cancels_in_order) {
   close_all(loop);
 }
 
+TEST(a_reset_reaches_a_read_that_waits) {
+  tcp_pair(loop, &client, &accepted);
+  EXPECT_OK(uv_read_start(STREAM_OF(&accepted), lend_buffer, note_read));
+  EXPECT_OK(uv_tcp_close_reset(&client, NULL));
+  AWAIT_NOTES(loop, "read:ECONNRESET");
+  close_all(loop);
+}
+
 TEST(close_reset_gives_the_peer_a_reset) {
+  SKIP_IF(under_wine(), "Wine forgets a reset that comes while no read waits");
   tcp_pair(loop, &client, &accepted);
   EXPECT_OK(uv_tcp_close_reset(&client, note_close));
   EXPECT(uv_is_closing(HANDLE_OF(&client)));
@@ -268,8 +277,9 @@ TEST(keepalive_takes_times_that_are_not_zero) {
   EXPECT_ERROR(uv_tcp_keepalive(&client, 1, 0), UV_EINVAL);
   EXPECT_ERROR(uv_tcp_keepalive_ex(&client, 1, 5, 0, 7), UV_EINVAL);
   EXPECT_ERROR(uv_tcp_keepalive_ex(&client, 1, 5, 6, 0), UV_EINVAL);
-  SKIP_IF(under_wine(), "Wine 8 has no TCP_KEEPCNT");
   EXPECT_OK(uv_tcp_keepalive_ex(&client, 1, 5, 6, 7));
+  EXPECT(option_of(&client, SOL_SOCKET, SO_KEEPALIVE));
+  SKIP_IF(under_wine(), "Wine has no TCP_KEEPIDLE or TCP_KEEPCNT to read back");
 #if defined(TCP_KEEPIDLE) && defined(TCP_KEEPCNT)
   EXPECT_EQ(option_of(&client, IPPROTO_TCP, TCP_KEEPIDLE), 5);
   EXPECT_EQ(option_of(&client, IPPROTO_TCP, TCP_KEEPINTVL), 6);

@@ -272,7 +272,8 @@ TEST(a_member_receives_what_is_sent_to_its_group) {
   send_to_group("all");
   AWAIT_NOTES(loop, "receive:all");
   EXPECT_OK(uv_udp_set_membership(&receiver, group, local, UV_LEAVE_GROUP));
-  EXPECT_ERROR(uv_udp_set_membership(&receiver, group, local, UV_LEAVE_GROUP), UV_EADDRNOTAVAIL);
+  EXPECT_ERROR(uv_udp_set_membership(&receiver, group, local, UV_LEAVE_GROUP),
+               under_wine() ? UV_EINVAL : UV_EADDRNOTAVAIL);
   close_all(loop);
 }
 
@@ -287,6 +288,8 @@ TEST(a_source_member_receives_from_that_source_only) {
   EXPECT_OK(uv_udp_recv_start(&receiver, lend_buffer, note_receive));
   send_to_group("unheard");
   settle(loop);
+  EXPECT_NOTES("");
+  SKIP_IF(under_wine(), "Wine refuses a second source for a group");
   EXPECT_OK(uv_udp_set_source_membership(&receiver, group, local, local, UV_JOIN_GROUP));
   send_to_group("heard");
   AWAIT_NOTES(loop, "receive:heard");

@@ -2,6 +2,8 @@
 #include "base/address.h"
 #include "net/net.h"
 
+#include <mstcpip.h>
+
 /* From Windows 10 1709. */
 #ifndef TCP_KEEPCNT
 #  define TCP_KEEPIDLE 3
@@ -108,11 +110,23 @@ int socket_get(uv_os_sock_t socket, enum socket_option option, int *value) {
   return socket_status(getsockopt(socket, SOL_SOCKET, name, (char *)value, &size));
 }
 
+/* Before Windows 10 1709 the times are set together, and there are always ten probes. */
+static int set_keepalive_times(SOCKET socket, const struct socket_keepalive *keepalive) {
+  const unsigned longest = MAXLONG / 1000;
+  struct tcp_keepalive times = {TRUE, SMALLER(keepalive->idle, longest) * 1000,
+                                SMALLER(keepalive->interval, longest) * 1000};
+  DWORD size;
+  return socket_status(
+      WSAIoctl(socket, SIO_KEEPALIVE_VALS, &times, sizeof times, NULL, 0, &size, NULL, NULL));
+}
+
 int socket_set_keepalive(uv_os_sock_t socket, const struct socket_keepalive *keepalive) {
   int error = set_integer(socket, SOL_SOCKET, SO_KEEPALIVE, keepalive != NULL);
   if (error || !keepalive)
     return error;
   error = set_integer(socket, IPPROTO_TCP, TCP_KEEPIDLE, (int)keepalive->idle);
+  if (error == UV_ENOPROTOOPT)
+    return set_keepalive_times(socket, keepalive);
   if (!error)
     error = set_integer(socket, IPPROTO_TCP, TCP_KEEPINTVL, (int)keepalive->interval);
   return error ? error : set_integer(socket, IPPROTO_TCP, TCP_KEEPCNT, (int)keepalive->probes);

@@ -10,6 +10,7 @@ enum {
   /* A send that does not wait copies all it is given, so larger ones are overlapped. */
   LARGEST_COPIED_WRITE = 64 * 1024,
   MOST_BUFFERS = 1024, /* the kernel pins each one, and Wine takes no more */
+  FIRST_BUILD_WITHOUT_RETRIES = 16299, /* earlier ones would take "none" for a count */
 };
 
 int transport_open_socket(uv_stream_t *stream, uv_os_sock_t socket, enum socket_origin origin) {
@@ -165,11 +166,15 @@ ssize_t wintcp_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned coun
   return TRANSPORT_PENDING;
 }
 
+static OSVERSIONINFOEXW windows_version(void) {
+  OSVERSIONINFOEXW version = {.dwOSVersionInfoSize = sizeof version};
+  (void)RtlGetVersion((OSVERSIONINFOW *)&version); /* it always succeeds */
+  return version;
+}
+
 /* Other editions run two transmissions at a time, so two slow clients would stall all the rest. */
 static bool is_server_edition(void) {
-  OSVERSIONINFOEXW version = {.dwOSVersionInfoSize = sizeof version};
-  return RtlGetVersion((OSVERSIONINFOW *)&version) == 0 &&
-         version.wProductType != VER_NT_WORKSTATION;
+  return windows_version().wProductType != VER_NT_WORKSTATION;
 }
 
 ssize_t wintcp_write_file(uv_stream_t *stream, uv_file file, int64_t offset, size_t size) {
@@ -223,7 +228,7 @@ static void refuse_quickly(SOCKET socket, const struct sockaddr *address) {
     UCHAR retransmissions;
   } initial = {0xffff /* as it is */, 0xfe /* none */};
   DWORD size;
-  if (loopback)
+  if (loopback && windows_version().dwBuildNumber >= FIRST_BUILD_WITHOUT_RETRIES)
     (void)WSAIoctl(socket, _WSAIOW(IOC_VENDOR, 17) /* SIO_TCP_INITIAL_RTO */, &initial,
                    sizeof initial, NULL, 0, &size, NULL, NULL);
 }

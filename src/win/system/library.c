@@ -4,6 +4,7 @@
 #include "base/memory.h"
 
 #include <stdio.h>
+#include <wchar.h>
 
 /* Stands in for a message that could not be made, so that a failure never reads as none. */
 static char no_memory[] = "not enough memory to describe the error";
@@ -38,6 +39,21 @@ static int record(uv_lib_t *lib, DWORD error, const WCHAR *subject) {
   return -1;
 }
 
+/* A bare name is searched for. With a path, the libraries that it needs are looked for beside it,
+ * which Windows defines only for an absolute path with backslashes. */
+static DWORD load(const WCHAR *name, HMODULE *module) {
+  DWORD size = wcspbrk(name, L"/\\") ? GetFullPathNameW(name, 0, NULL, NULL) : 0;
+  WCHAR *path = memory_allocate(size * sizeof(WCHAR));
+  if (path == NULL)
+    return ERROR_NOT_ENOUGH_MEMORY;
+  DWORD length = size > 0 ? GetFullPathNameW(name, size, path, NULL) : 0;
+  *module = length > 0 && length < size ? LoadLibraryExW(path, NULL, LOAD_WITH_ALTERED_SEARCH_PATH)
+                                        : LoadLibraryW(name);
+  DWORD error = *module != NULL ? ERROR_SUCCESS : GetLastError();
+  memory_free(path);
+  return error;
+}
+
 int uv_dlopen(const char *filename, uv_lib_t *lib) {
   *lib = (uv_lib_t){0};
   WCHAR *path;
@@ -45,9 +61,7 @@ int uv_dlopen(const char *filename, uv_lib_t *lib) {
   if (error)
     return record(lib, error == UV_ENOMEM ? ERROR_NOT_ENOUGH_MEMORY : ERROR_INVALID_NAME, L"");
 
-  /* The libraries that it needs are looked for beside it. */
-  lib->handle = LoadLibraryExW(path, NULL, LOAD_WITH_ALTERED_SEARCH_PATH);
-  int result = record(lib, lib->handle != NULL ? ERROR_SUCCESS : GetLastError(), path);
+  int result = record(lib, load(path, &lib->handle), path);
   memory_free(path);
   return result;
 }
