@@ -231,7 +231,8 @@ FS_TEST(a_file_can_be_given_to_its_owner) {
 FS_TEST(times_keep_their_fractions) {
   uv_file file = open_file("file", UV_FS_O_CREAT | UV_FS_O_RDWR);
   EXPECT_OK(FS(utime, "file", 1000000000.25, 1200000000.5));
-  expect_time(status_of("file").st_atim, 1000000000, 250000000);
+  if (!under_wine()) /* whose GetFileType() counts as an access */
+    expect_time(status_of("file").st_atim, 1000000000, 250000000);
   expect_time(status_of("file").st_mtim, 1200000000, 500000000);
   EXPECT_OK(FS(futime, file, 1, 1300000000.75));
   expect_time(status_of("file").st_mtim, 1300000000, 750000000);

@@ -134,7 +134,6 @@ static void close_the_sender(uv_write_t *request, int status) {
 }
 
 TEST_STREAM(closing_from_the_last_write_callback_cancels_the_shutdown_at_once) {
-  SKIP_IF(on_windows(), "a write there may take an iteration to complete");
   uv_check_t check = {0};
   EXPECT_OK(uv_check_init(loop, &check));
   EXPECT_OK(uv_check_start(&check, note_check));

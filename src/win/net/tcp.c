@@ -9,7 +9,7 @@
 enum {
   /* A send that does not wait copies all it is given, so larger ones are overlapped. */
   LARGEST_COPIED_WRITE = 64 * 1024,
-  MOST_BUFFERS = 1024, /* the kernel pins each one, and Wine takes no more */
+  MOST_BUFFERS = 1024,                 /* the kernel pins each one, and Wine takes no more */
   FIRST_BUILD_WITHOUT_RETRIES = 16299, /* earlier ones would take "none" for a count */
 };
 
