@@ -182,6 +182,15 @@ TEST(a_cancelled_job_never_runs_and_its_callback_comes_later) {
   EXPECT_EQ(ran, 1);
 }
 
+TEST(a_job_that_is_cancelled_twice_is_answered_once) {
+  occupy_pool(loop);
+  EXPECT_OK(uv_queue_work(loop, &jobs[0], count_run, note_work));
+  EXPECT_OK(uv_cancel((uv_req_t *)&jobs[0]));
+  EXPECT_OK(uv_cancel((uv_req_t *)&jobs[0]));
+  release_jobs(loop, 0);
+  EXPECT_NOTES("work:ECANCELED");
+}
+
 TEST(a_job_that_has_begun_or_ended_cannot_be_cancelled) {
   queue_jobs(loop, 0, 1, blocked_job);
   gate_await(1);

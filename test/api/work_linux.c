@@ -127,7 +127,6 @@ static void expect_refusals_and_recovery(uv_loop_t *loop, int resource) {
 }
 
 static void expect_one_thread_to_do(uv_loop_t *loop, int resource) {
-  DIFFERS("no-abort");
   need_plain_process();
   uv_work_t first;
   EXPECT_OK(uv_queue_work(loop, &first, blocked_job, NULL));
