@@ -37,9 +37,12 @@ if(NOT jobs EQUAL 3)
 endif()
 
 if(NOT POLLER STREQUAL "iocp")
-  set(size "43 132\n")
+  expect(pseudo_terminal "43 132\n.*exit status 7, which the watch saw\n$")
+elseif(EMULATOR) # Wine gives the shell no standard handles, so it ends without reading.
+  expect(pseudo_terminal "which the watch saw\n$")
+else()
+  expect(pseudo_terminal "exit status 7, which the watch saw\n$")
 endif()
-expect(pseudo_terminal "${size}.*exit status 7, which the watch saw\n$")
 
 if(POLLER STREQUAL "epoll")
   expect(recursive_watch_linux "src/lib/new.c\n$")
