@@ -73,8 +73,8 @@ void uv_key_set(uv_key_t *key, void *value) {
   pthread_setspecific(*key, value);
 }
 
-void os_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void)) {
-  pthread_atfork(before, in_parent, in_child);
+int os_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void)) {
+  return -pthread_atfork(before, in_parent, in_child);
 }
 
 static _Atomic(any_function) exit_callback;

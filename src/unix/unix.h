@@ -21,6 +21,20 @@ static inline ssize_t count_of(ssize_t result) {
   return result < 0 ? -errno : result;
 }
 
+/* Returns the count or the error of `call`, which is repeated for as long as signals cut it off. */
+#define RETURN_UNINTERRUPTED(call)                                                                 \
+  do {                                                                                             \
+    int outcome = (call);                                                                          \
+    if (!interrupted(outcome))                                                                     \
+      return outcome < 0 ? -errno : outcome;                                                       \
+  } while (true)
+
+/* The same, where it is an error or a count to go on with. */
+#define SET_UNINTERRUPTED(result, call)                                                            \
+  do                                                                                               \
+    (result) = count_of(call);                                                                     \
+  while ((result) == UV_EINTR)
+
 /* The descriptor is gone whatever the result, and errno is kept. */
 int descriptor_close(int fd);
 

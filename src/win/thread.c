@@ -105,10 +105,11 @@ void uv_key_set(uv_key_t *key, void *value) {
 }
 
 /* Windows has no fork. */
-void os_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void)) {
+int os_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void)) {
   (void)before;
   (void)in_parent;
   (void)in_child;
+  return 0;
 }
 
 /* By the time a DLL hears of an exit, Windows has ended every other thread. */

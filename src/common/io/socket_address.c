@@ -24,7 +24,8 @@ int uv_ip6_addr(const char *ip, int port, struct sockaddr_in6 *addr) {
   if (error)
     return error;
   const char *zone = strchr(ip, '%');
-  if (zone)
-    addr->sin6_scope_id = os_interface_index(zone + 1);
-  return 0;
+  unsigned index = 0;
+  error = zone ? os_interface_index(zone + 1, &index) : 0;
+  addr->sin6_scope_id = index;
+  return error;
 }

@@ -30,6 +30,8 @@ static void on_piece_read(uv_fs_t *read) {
     write->buffers = &copy->piece;
     write->count = 1;
     stream_on_written(write->handle, 0);
+  } else if (size == UV_EINTR) {
+    stream_on_written(write->handle, 0); /* which reads the piece again */
   } else {
     stream_on_written(write->handle, size < 0 ? size : UV_EOF);
   }

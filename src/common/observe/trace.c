@@ -4,6 +4,7 @@
 
 #include "base/atomic.h"
 #include "base/memory.h"
+#include "base/setup.h"
 #include "observe/trace_format.h"
 #include "seam/thread.h"
 #include "xuv.h"
@@ -31,7 +32,6 @@ struct recording {
 
 static struct {
   atomic_bool is_on;
-  int error;       /* of making the lock */
   uv_mutex_t lock; /* guards what follows, and the open spans */
   struct recording *recording;
   bool is_exiting;
@@ -255,12 +255,16 @@ static void after_fork_in_child(void) {
   after_fork();
 }
 
-static void prepare(void) {
-  trace.error = uv_mutex_init(&trace.lock);
-  if (!trace.error && atexit(flush_at_exit) != 0)
-    trace.error = UV_ENOMEM;
-  if (!trace.error)
-    os_at_fork(before_fork, after_fork, after_fork_in_child);
+static int create_lock(void) {
+  return uv_mutex_init(&trace.lock);
+}
+
+static int follow_exit(void) {
+  return atexit(flush_at_exit) == 0 ? 0 : UV_ENOMEM;
+}
+
+static int follow_forks(void) {
+  return os_at_fork(before_fork, after_fork, after_fork_in_child);
 }
 
 static int finish(struct recording *recording) {
@@ -300,11 +304,12 @@ static int record_to(const char *path, bool is_shared) {
 }
 
 static int lock(void) {
-  static uv_once_t once = UV_ONCE_INIT;
-  uv_once(&once, prepare);
-  if (!trace.error)
+  static const setup_step steps[] = {create_lock, follow_exit, follow_forks};
+  static struct setup setup;
+  int error = setup_run(&setup, steps, COUNT_OF(steps));
+  if (!error)
     uv_mutex_lock(&trace.lock);
-  return trace.error;
+  return error;
 }
 
 static int start(const char *path, bool is_shared) {

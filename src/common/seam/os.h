@@ -11,8 +11,9 @@ const char *os_setting(const char *name);
 /* Offers the processor to another runnable thread, if there is one. */
 void os_yield(void);
 
-/* The number that scopes an IPv6 address to the interface `name`, or 0 if there is none such.
- * On Windows, where zones are written as numbers, `name` may be that number. */
-unsigned os_interface_index(const char *name);
+/* Finds the number that scopes an IPv6 address to the interface `name`, or 0 if there is none such.
+ * On Windows, where zones are written as numbers, `name` may be that number.
+ * Returns 0, or the shortage that kept it from looking. */
+int os_interface_index(const char *name, unsigned *index);
 
 #endif

@@ -41,7 +41,7 @@ uint64_t thread_probe_cpu_time(const struct thread_probe *probe);
 enum run_state thread_probe_state(const struct thread_probe *probe);
 
 /* Has the three called around each fork(), where there is such a thing. */
-void os_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));
+int os_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));
 
 /* Has one function called at exit or when the library is unloaded, after the program's own exit
  * handlers, unless the system has ended the other threads by then. */

@@ -1,23 +1,23 @@
 /* The process title, and the program's arguments whose memory it may take. */
+#include "base/setup.h"
 #include "system/system.h"
 
 static struct {
   uv_mutex_t mutex;
-  int mutex_error;
   char *text;       /* NULL until it is first set or read. */
   char **arguments; /* The copy that the program was given. */
 } title;
 
-static void create_mutex(void) {
-  title.mutex_error = uv_mutex_init(&title.mutex);
+static int create_mutex(void) {
+  return uv_mutex_init(&title.mutex);
 }
 
 static int lock(void) {
-  static uv_once_t once = UV_ONCE_INIT;
-  uv_once(&once, create_mutex);
-  if (title.mutex_error == 0)
+  static struct setup setup;
+  int error = setup_run(&setup, &(setup_step){create_mutex}, 1);
+  if (!error)
     uv_mutex_lock(&title.mutex);
-  return title.mutex_error;
+  return error;
 }
 
 /* One block holds the pointers and then the strings. */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/setup.h"
 #include "system/system.h"
 #include "work/workers.h"
 
@@ -183,21 +184,28 @@ static unsigned size_from_environment(void) {
   return size == 0 ? 1 : (unsigned)size;
 }
 
-static void open_pools(void) {
+static int open_list(void) {
   list_init(&pools.all);
   list_init(&pools.orphans);
-  if (uv_mutex_init(&pools.lock) != 0 || open_pool(&pools.usual, size_from_environment()) != 0)
-    return;
-  os_at_fork(before_fork, after_fork, after_fork_in_child);
-  os_at_exit(shut_down_pools);
-  atomic_store(&pools.ready, true);
+  return uv_mutex_init(&pools.lock);
+}
+
+static int open_usual_pool(void) {
+  return open_pool(&pools.usual, size_from_environment());
+}
+
+static int follow_process(void) {
+  int error = os_at_fork(before_fork, after_fork, after_fork_in_child);
+  if (!error)
+    os_at_exit(shut_down_pools);
+  atomic_store(&pools.ready, !error);
+  return error;
 }
 
 xuv_pool_t *xuv_default_pool(void) {
-  static uv_once_t once = UV_ONCE_INIT;
-  if (!atomic_load(&pools.ready))
-    uv_once(&once, open_pools);
-  return atomic_load(&pools.ready) ? &pools.usual : NULL;
+  static const setup_step steps[] = {open_list, open_usual_pool, follow_process};
+  static struct setup setup;
+  return setup_run(&setup, steps, COUNT_OF(steps)) == 0 ? &pools.usual : NULL;
 }
 
 xuv_pool_t *pool_for_files(struct loop *loop) {

@@ -11,14 +11,6 @@
 #include "seam/os_fs.h"
 #include "unix.h"
 
-/* Returns the count or the error of `call`, which is repeated for as long as signals cut it off. */
-#define RETURN_UNINTERRUPTED(call)                                                                 \
-  do {                                                                                             \
-    int outcome = (call);                                                                          \
-    if (!interrupted(outcome))                                                                     \
-      return outcome < 0 ? -errno : outcome;                                                       \
-  } while (true)
-
 /* The fields that every `struct statfs` and `struct statvfs` has, for a uv_statfs_t. */
 #define VOLUME_COUNTS(from)                                                                        \
   .f_bsize = (uint64_t)(from).f_bsize, .f_blocks = (uint64_t)(from).f_blocks,                      \

@@ -74,8 +74,10 @@ ssize_t os_fs_sendfile(uv_file target, uv_file source, int64_t offset, size_t le
   struct stat kind;
   if (offset < 0)
     return UV_EINVAL;
-  if (fstat(target, &kind) < 0)
-    return -errno;
+  int error;
+  SET_UNINTERRUPTED(error, fstat(target, &kind));
+  if (error)
+    return error;
   length = SMALLER(length, SSIZE_MAX);
   if (!S_ISSOCK(kind.st_mode))
     return send_range(target, source, offset, length);

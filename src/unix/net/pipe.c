@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "net/net.h"
+#include "seam/os_fs.h"
 
 #define PATH_OFFSET offsetof(struct sockaddr_un, sun_path)
 #define PATH_ROOM sizeof(((struct sockaddr_un *)0)->sun_path)
@@ -51,7 +52,7 @@ int transport_pipe_bind(uv_pipe_t *pipe, const char *name, size_t length) {
 /* Comes before the socket is closed: from then on the name may be another process's. */
 void pipe_forget_name(uv_pipe_t *pipe) {
   if (pipe->pipe_fname)
-    unlink(pipe->pipe_fname);
+    (void)os_fs_unlink(pipe->pipe_fname);
   memory_free((void *)pipe->pipe_fname);
   pipe->pipe_fname = NULL;
 }
@@ -95,14 +96,14 @@ int transport_pipe_chmod(uv_pipe_t *pipe, int flags) {
   struct stat status;
   int error = transport_pipe_name(pipe, false, path, &size);
   if (!error)
-    error = status_of(stat(path, &status));
+    SET_UNINTERRUPTED(error, stat(path, &status));
   if (error)
     return error;
   mode_t wanted = (flags & UV_READABLE ? S_IRUSR | S_IRGRP | S_IROTH : 0) |
                   (flags & UV_WRITABLE ? S_IWUSR | S_IWGRP | S_IWOTH : 0);
   if ((status.st_mode & wanted) == wanted)
     return 0;
-  return status_of(chmod(path, (status.st_mode | wanted) & ~(mode_t)S_IFMT));
+  return os_fs_chmod(path, (int)((status.st_mode | wanted) & ~(mode_t)S_IFMT));
 }
 
 /* Only a Windows server needs instances; here the backlog does their work. */

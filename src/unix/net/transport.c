@@ -1,6 +1,7 @@
 /* The transport on readiness: try the call, and if it would block, watch the descriptor. */
 #include <limits.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
 
 #include "base/address.h"
@@ -57,10 +58,16 @@ void transport_attach(uv_stream_t *stream, int fd, unsigned flags) {
   handle_set(stream, flags);
 }
 
-void transport_adopt(uv_stream_t *stream, int fd) {
+/* Asking the socket is cheapest, but a sandbox may refuse that for any descriptor. */
+static bool is_a_socket(int fd) {
   int size;
-  bool is_socket = socket_get(fd, SOCKET_SEND_BUFFER, &size) != UV_ENOTSOCK;
-  transport_attach(stream, fd, is_socket ? STREAM_IS_SOCKET : 0);
+  int error = socket_get(fd, SOCKET_SEND_BUFFER, &size);
+  struct stat status;
+  return error != UV_ENOTSOCK && (!error || fstat(fd, &status) != 0 || S_ISSOCK(status.st_mode));
+}
+
+void transport_adopt(uv_stream_t *stream, int fd) {
+  transport_attach(stream, fd, is_a_socket(fd) ? STREAM_IS_SOCKET : 0);
 }
 
 int net_check_foreign(struct loop *loop, const struct watcher *watcher, int fd) {

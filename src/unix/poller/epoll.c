@@ -44,15 +44,19 @@ void poller_close(struct poller *poller) {
   close_if_open(&poller->fd);
 }
 
+static int replace(int fd, int replacement) {
+  RETURN_UNINTERRUPTED(dup3(replacement, fd, O_CLOEXEC) < 0 ? -1 : 0);
+}
+
 /* The numbers stay the same: an embedder has one, and another thread may be using the other. */
 int poller_reopen(struct poller *poller) {
   struct poller fresh = {0};
   int error = poller_open(&fresh);
   if (error)
     return error;
-  error = status_of(dup3(fresh.wake_fd, poller->wake_fd, O_CLOEXEC));
+  error = replace(poller->wake_fd, fresh.wake_fd);
   if (!error)
-    error = status_of(dup3(fresh.fd, poller->fd, O_CLOEXEC));
+    error = replace(poller->fd, fresh.fd);
   poller_close(&fresh);
   close_if_open(&poller->timer_fd);
   return error;

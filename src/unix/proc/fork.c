@@ -46,8 +46,9 @@ static int fill_slot(int source, int target) {
   if (target >= STANDARD_SLOTS)
     return source < 0 ? 0 : copy_descriptor(source, target);
   if (source < 0) {
-    int null = open("/dev/null", (target == STDIN_FILENO ? O_RDONLY : O_RDWR) | O_CLOEXEC);
-    return null < 0 ? -errno : copy_descriptor(null, target);
+    int null, access = target == STDIN_FILENO ? O_RDONLY : O_RDWR;
+    SET_UNINTERRUPTED(null, open("/dev/null", access | O_CLOEXEC));
+    return null < 0 ? null : copy_descriptor(null, target);
   }
   int error = copy_descriptor(source, target);
   /* Few programs expect EAGAIN from their standard streams. */
@@ -91,9 +92,9 @@ static int become_program(struct launch *launch, int *report) {
     return -errno;
   int error = arrange_descriptors(launch, report);
   if (!error && launch->on_terminal)
-    error = status_of(ioctl(STDIN_FILENO, TIOCSCTTY, 0));
+    SET_UNINTERRUPTED(error, ioctl(STDIN_FILENO, TIOCSCTTY, 0));
   if (!error && options->cwd)
-    error = status_of(chdir(options->cwd));
+    SET_UNINTERRUPTED(error, chdir(options->cwd));
   if (!error)
     error = change_user(options);
   if (error)

@@ -24,7 +24,9 @@ uv_handle_type uv_guess_handle(uv_file file) {
   struct stat status;
   if (isatty(file))
     return UV_TTY;
-  if (fstat(file, &status) != 0)
+  int error;
+  SET_UNINTERRUPTED(error, fstat(file, &status));
+  if (error)
     return UV_UNKNOWN_HANDLE;
   if (S_ISREG(status.st_mode) || S_ISCHR(status.st_mode))
     return UV_FILE;

@@ -212,7 +212,9 @@ int child_kill(struct child *child, int signum) {
 
 int child_resize(struct child *child, int columns, int rows) {
   struct winsize size = {.ws_col = (unsigned short)columns, .ws_row = (unsigned short)rows};
-  return child->terminal < 0 ? UV_ENOTTY : status_of(ioctl(child->terminal, TIOCSWINSZ, &size));
+  if (child->terminal < 0)
+    return UV_ENOTTY;
+  RETURN_UNINTERRUPTED(ioctl(child->terminal, TIOCSWINSZ, &size));
 }
 
 void uv_disable_stdio_inheritance(void) {

@@ -43,7 +43,8 @@ static int reopen(int file, int access) {
   char path[TERMINAL_PATH_SIZE];
   if (pty_is_master(file) || terminal_path(file, path) != 0)
     return -1;
-  int fd = open(path, access | O_NOCTTY | O_CLOEXEC | O_NONBLOCK);
+  int fd;
+  SET_UNINTERRUPTED(fd, open(path, access | O_NOCTTY | O_CLOEXEC | O_NONBLOCK));
   if (fd < 0)
     return -1;
   int result;

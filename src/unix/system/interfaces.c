@@ -7,8 +7,11 @@
 #include <ifaddrs.h>
 #include <net/if.h>
 
-unsigned os_interface_index(const char *name) {
-  return if_nametoindex(name);
+int os_interface_index(const char *name, unsigned *index) {
+  errno = 0;
+  *index = if_nametoindex(name);
+  bool is_shortage = errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS;
+  return *index == 0 && is_shortage ? -errno : 0;
 }
 
 int os_interface_name(unsigned index, char *buffer, size_t *size) {

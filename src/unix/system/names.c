@@ -1,5 +1,6 @@
 /* Folders, variables and the machine's names. */
 #include "system/system_unix.h"
+#include "unix.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -34,14 +35,15 @@ int os_cwd(char *buffer, size_t *size) {
 int uv_chdir(const char *dir) {
   if (dir == NULL)
     return UV_EFAULT;
-  return chdir(dir) == 0 ? 0 : -errno;
+  RETURN_UNINTERRUPTED(chdir(dir));
 }
 
 int link_target_copy(const char *link, char **target) {
   char path[PATH_MAX];
-  ssize_t length = readlink(link, path, sizeof path);
+  ssize_t length;
+  SET_UNINTERRUPTED(length, readlink(link, path, sizeof path));
   if (length < 0)
-    return -errno;
+    return (int)length;
   if (length == sizeof path)
     return UV_ENAMETOOLONG;
   path[length] = '\0';

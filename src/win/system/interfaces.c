@@ -9,11 +9,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-unsigned os_interface_index(const char *name) {
-  if (*name == '\0' || name[strspn(name, "0123456789")] != '\0')
-    return if_nametoindex(name);
-  unsigned long long index = strtoull(name, NULL, 10);
-  return index <= UINT_MAX ? (unsigned)index : 0;
+int os_interface_index(const char *name, unsigned *index) {
+  bool is_number = *name != '\0' && name[strspn(name, "0123456789")] == '\0';
+  unsigned long long found = is_number ? strtoull(name, NULL, 10) : if_nametoindex(name);
+  *index = found <= UINT_MAX ? (unsigned)found : 0;
+  return 0;
 }
 
 int os_interface_name(unsigned index, char *buffer, size_t *size) {

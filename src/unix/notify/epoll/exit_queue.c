@@ -25,7 +25,9 @@ void exit_queue_remove(int queue, struct exit_entry *entry) {
 
 struct exit_entry *exit_queue_next(int queue) {
   struct epoll_event event;
-  return epoll_wait(queue, &event, 1, 0) == 1 ? event.data.ptr : NULL;
+  int count;
+  SET_UNINTERRUPTED(count, epoll_wait(queue, &event, 1, 0));
+  return count == 1 ? event.data.ptr : NULL;
 }
 
 void exit_queue_disown(int fd) {

@@ -7,6 +7,7 @@
 #include <sys/inotify.h>
 
 #include "base/memory.h"
+#include "seam/os_fs.h"
 #include "unix.h"
 
 #define WANTED_EVENTS                                                                              \
@@ -188,15 +189,16 @@ static int watch_child(struct walk *walk, struct inotify_node *parent, const cha
   return 0;
 }
 
-static void visit_entry(struct walk *walk, struct inotify_node *node, const struct dirent *entry) {
-  const char *name = entry->d_name;
+static void visit_entry(struct walk *walk, struct inotify_node *node, const uv_dirent_t *entry) {
+  const char *name = entry->name;
   if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
     return;
   char buffer[PATH_MAX];
   if (walk->kind == WALK_NEW)
     fs_event_report(node->watch->owner, inotify_tree_name(node, name, buffer), UV_RENAME);
-  int error =
-      entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN ? watch_child(walk, node, name) : 0;
+  int error = entry->type == UV_DIRENT_DIR || entry->type == UV_DIRENT_UNKNOWN
+                  ? watch_child(walk, node, name)
+                  : 0;
   if (error)
     walk_fail(walk, node, name, node->watch, error);
 }
@@ -204,20 +206,20 @@ static void visit_entry(struct walk *walk, struct inotify_node *node, const stru
 static int list_directory(struct walk *walk, struct inotify_node *node) {
   char buffer[PATH_MAX];
   const char *path = build_path(node->parent, node->name, true, buffer);
-  DIR *directory = path ? opendir(path) : NULL;
-  if (!directory)
-    return path ? -errno : UV_ENAMETOOLONG;
+  void *listing;
+  int error = path ? os_fs_opendir(path, &listing) : UV_ENAMETOOLONG;
+  if (error)
+    return error;
 
   struct list unseen;
   list_move(&node->children, &unseen);
-  const struct dirent *entry;
-  while (errno = 0, !walk->error && (entry = readdir(directory)))
-    visit_entry(walk, node, entry);
-  int error = -errno;
-  (void)closedir(directory);
+  uv_dirent_t entry;
+  while (!walk->error && (error = os_fs_readdir(listing, &entry)) == 0)
+    visit_entry(walk, node, &entry);
+  os_fs_closedir(listing);
   for (struct list *link; (link = list_take(&unseen));)
     inotify_tree_forget(CONTAINER_OF(link, struct inotify_node, siblings));
-  return error;
+  return error == UV_EOF ? 0 : error;
 }
 
 static void walk_run(struct walk *walk) {
@@ -253,8 +255,11 @@ void inotify_tree_graft(struct inotify_node *parent, const char *name) {
 static int watch_root(struct file_watch *watch) {
   /* Subdirectories are found by path later on, when the working directory may be another. */
   char absolute[PATH_MAX];
-  const char *path = watch->recursive ? realpath(watch->path, absolute) : watch->path;
-  int id = path ? inotify_add_watch(watch->notifier->watcher.fd, path, WANTED_EVENTS) : -1;
+  while (watch->recursive && !realpath(watch->path, absolute))
+    if (errno != EINTR)
+      return -errno;
+  const char *path = watch->recursive ? absolute : watch->path;
+  int id = inotify_add_watch(watch->notifier->watcher.fd, path, WANTED_EVENTS);
   if (id < 0)
     return -errno;
   watch->source->root = node_new(watch, NULL, path, id);

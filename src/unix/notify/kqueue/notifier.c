@@ -48,12 +48,14 @@ static int change_filter(struct file_watch *watch, unsigned short action) {
 }
 
 static int open_source(struct file_watch *watch, struct file_source *source) {
-  do
-    source->fd = open(watch->path, O_EVTONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-  while (interrupted(source->fd));
+  SET_UNINTERRUPTED(source->fd, open(watch->path, O_EVTONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+  if (source->fd < 0)
+    return source->fd;
   struct stat status;
-  if (source->fd < 0 || fstat(source->fd, &status) < 0)
-    return -errno;
+  int error;
+  SET_UNINTERRUPTED(error, fstat(source->fd, &status));
+  if (error)
+    return error;
 
   source->is_directory = S_ISDIR(status.st_mode);
   int error =

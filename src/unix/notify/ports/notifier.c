@@ -38,8 +38,10 @@ void notifier_abandon_queue(int queue) {
 static int associate(struct file_watch *watch) {
   struct file_source *source = watch->source;
   struct stat status;
-  if (stat(source->path, &status) < 0)
-    return -errno;
+  int error;
+  SET_UNINTERRUPTED(error, stat(source->path, &status));
+  if (error)
+    return error;
   source->is_directory = S_ISDIR(status.st_mode);
   source->object = (struct file_obj){.fo_name = source->path,
                                      .fo_atime = status.st_atim,
@@ -51,8 +53,9 @@ static int associate(struct file_watch *watch) {
 
 int notifier_add(struct file_watch *watch) {
   char path[PATH_MAX];
-  if (!realpath(watch->path, path))
-    return -errno;
+  while (!realpath(watch->path, path))
+    if (errno != EINTR)
+      return -errno;
   size_t size = strlen(path) + 1;
   watch->source = memory_allocate(sizeof *watch->source + size);
   if (!watch->source)

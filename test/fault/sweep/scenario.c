@@ -1,0 +1,277 @@
+/* One scenario under one fault: abandoning it, accounting for its callbacks, and finding leaks. */
+#include "scenario.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <netdb.h>
+#include <poll.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <xuv.h>
+
+#include "events.h"
+
+enum {
+  MOST_KEPT = 16,
+  MOST_DESCRIPTORS = 128
+};
+
+static const struct fault *fault;
+static const struct tally *tally;
+static uv_loop_t loop;
+static jmp_buf abandoned;
+
+static struct run {
+  bool has_faults;
+  bool has_failed; /* after which any error may follow */
+  bool is_closing;
+  int64_t result;
+  int requests, handles;
+  int allowed[MOST_KEPT];
+  int allowed_count;
+  void (*releases[MOST_KEPT])(void);
+  int release_count;
+  uv_pid_t children[MOST_KEPT];
+  int child_count;
+  bool owned[MOST_DESCRIPTORS];
+} run;
+
+/* Errors */
+
+void faults_begin(void) {
+  inject_arm(run.has_faults);
+}
+
+bool fault_has_harmed(void) {
+  return run.has_faults && tally->injected > 0 && !fault_is_harmless(fault);
+}
+
+void allow_error(int error) {
+  EXPECT_LT(run.allowed_count, MOST_KEPT);
+  run.allowed[run.allowed_count++] = error;
+}
+
+static void expect_explained(int64_t error, const char *what) {
+  bool explained = error == -fault->error;
+  for (int i = 0; i < run.allowed_count; i++)
+    explained |= error == run.allowed[i];
+  if (!explained || !fault_has_harmed())
+    FAIL("%s gave %s%s", what, status_name(error), run.has_faults ? "" : " after the fault");
+}
+
+bool observe(int64_t status, const char *what) {
+  if (status < 0 && !run.has_failed && !run.is_closing)
+    expect_explained(status, what);
+  run.has_failed |= status < 0;
+  return status >= 0;
+}
+
+void abandon_if_failed(void) {
+  if (run.has_failed)
+    longjmp(abandoned, 1);
+}
+
+int64_t judge(int64_t result, const char *what) {
+  observe(result, what);
+  abandon_if_failed();
+  return result;
+}
+
+bool wants_retry(int64_t result, const char *what) {
+  const int *errors = call_errors(fault->call);
+  int position = 0;
+  while (errors[position] && errors[position] != fault->error)
+    position++;
+  if (result >= 0 || run.has_failed || fault->kind != FAULT_ONCE || position % 2) {
+    run.result = judge(result, what);
+    return false;
+  }
+  expect_explained(result, what);
+  return true;
+}
+
+int64_t judge_retry(int64_t result, const char *what) {
+  abandon_if_failed();
+  if (result < 0)
+    FAIL("%s gave %s when it was tried again", what, status_name(result));
+  return result;
+}
+
+int64_t last_result(void) {
+  return run.result;
+}
+
+void iterate(void) {
+  if (!uv_loop_alive(&loop))
+    FAIL("the loop has ended, and an event never came");
+  uv_run(&loop, UV_RUN_ONCE);
+}
+
+/* Requests */
+
+int owe_callback(void *request, int result) {
+  if (result == 0) {
+    uv_req_set_data(request, &run);
+    run.requests++;
+  }
+  return result;
+}
+
+void settle_request(void *request, int64_t status, const char *what) {
+  if (uv_req_get_data(request) != &run)
+    FAIL("a callback for %s that is not owed", what);
+  uv_req_set_data(request, NULL);
+  run.requests--;
+  observe(status, what);
+}
+
+void await_requests(void) {
+  AWAIT(run.requests == 0);
+}
+
+void on_connect(uv_connect_t *request, int status) {
+  settle_request(request, status, "a connect");
+}
+
+void on_write(uv_write_t *request, int status) {
+  settle_request(request, status, "a write");
+}
+
+void on_shutdown(uv_shutdown_t *request, int status) {
+  settle_request(request, status, "a shutdown");
+}
+
+/* The text */
+
+static char text[TEXT_SIZE + 1] = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKL"
+                                  "MNOPQRSTUVWXYZzyxwvutsrqponmlkjihgfedcba98765432";
+
+uv_buf_t text_part(size_t start, size_t end) {
+  return uv_buf_init(text + start, (unsigned)(end - start));
+}
+
+void create_text_file(const char *path) {
+  FILE *file = fopen(path, "w");
+  EXPECT(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
+  struct inbox *inbox = stream->data;
+  inbox->ended = size == UV_EOF;
+  if (!inbox->ended && observe(size, "a read")) {
+    EXPECT_LT(inbox->size + (size_t)size, sizeof inbox->bytes);
+    memcpy(inbox->bytes + inbox->size, buffer->base, (size_t)size);
+    inbox->size += (size_t)size;
+  }
+}
+
+int start_reading(void *stream, struct inbox *inbox) {
+  *inbox = (struct inbox){0};
+  uv_handle_set_data(stream, inbox);
+  return uv_read_start(stream, lend_buffer, on_read);
+}
+
+void await_text(const struct inbox *inbox, size_t size) {
+  await_requests();
+  AWAIT(inbox->size >= size || inbox->ended);
+  EXPECT_EQ(inbox->size, size);
+  EXPECT_MEM(inbox->bytes, text, size);
+}
+
+/* Giving back */
+
+void at_end(void (*release)(void)) {
+  EXPECT_LT(run.release_count, MOST_KEPT);
+  run.releases[run.release_count++] = release;
+}
+
+int own_descriptor(int64_t fd) {
+  EXPECT(fd >= 0 && fd < MOST_DESCRIPTORS);
+  run.owned[fd] = true;
+  return (int)fd;
+}
+
+int give_descriptor(int fd) {
+  run.owned[fd] = false;
+  return fd;
+}
+
+void own_child(uv_pid_t pid) {
+  EXPECT_LT(run.child_count, MOST_KEPT);
+  run.children[run.child_count++] = pid;
+}
+
+static void count_handle(uv_handle_t *handle, void *unused) {
+  (void)unused;
+  run.handles += !uv_is_closing(handle);
+}
+
+static void on_close(uv_handle_t *handle) {
+  (void)handle;
+  run.handles--;
+}
+
+/* The fault may strike here too. */
+static void close_handles(void) {
+  run.is_closing = true;
+  uv_walk(&loop, count_handle, NULL);
+  EXPECT_OK(xuv_loop_drain(&loop, on_close));
+  inject_arm(false);
+  EXPECT_EQ(run.handles, 0);
+  EXPECT_EQ(run.requests, 0);
+}
+
+static void give_back(void) {
+  while (run.release_count > 0)
+    run.releases[--run.release_count]();
+  for (int fd = 0; fd < MOST_DESCRIPTORS; fd++)
+    if (run.owned[fd])
+      EXPECT_OK(close(fd));
+  for (int i = 0; i < run.child_count; i++)
+    if (waitpid(run.children[i], NULL, WNOHANG) == 0)
+      EXPECT(kill(run.children[i], SIGKILL) == 0 && waitpid(run.children[i], NULL, 0) > 0);
+  if (waitpid(-1, NULL, WNOHANG) != -1)
+    FAIL("a child was left behind");
+}
+
+static void run_once(const struct scenario *scenario, const char *folder, bool has_faults) {
+  run = (struct run){.has_faults = has_faults};
+  EXPECT(mkdir(folder, 0755) == 0 && chdir(folder) == 0);
+  if (setjmp(abandoned) == 0) {
+    scenario->run(&loop);
+    await_requests();
+  }
+  close_handles();
+  give_back();
+  EXPECT_OK(chdir(".."));
+}
+
+static int count_descriptors(void) {
+  struct pollfd all[MOST_DESCRIPTORS];
+  for (int fd = 0; fd < MOST_DESCRIPTORS; fd++)
+    all[fd] = (struct pollfd){.fd = fd};
+  EXPECT_GE(poll(all, MOST_DESCRIPTORS, 0), 0);
+  int count = 0;
+  for (int fd = 0; fd < MOST_DESCRIPTORS; fd++)
+    count += !(all[fd].revents & POLLNVAL);
+  return count;
+}
+
+void scenario_try(const struct scenario *scenario, const struct fault *chosen,
+                  struct tally *shared) {
+  int descriptors = count_descriptors();
+  fault = chosen;
+  tally = shared;
+  inject_prepare(chosen, shared);
+  EXPECT_OK(uv_loop_init(&loop));
+  run_once(scenario, "first", true);
+  if (tally->injected > 0)
+    run_once(scenario, "again", false);
+  EXPECT_OK(uv_loop_close(&loop));
+  uv_library_shutdown();
+  EXPECT_EQ(blocks_in_use(), 0);
+  EXPECT_EQ(count_descriptors(), descriptors);
+}
