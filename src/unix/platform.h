@@ -12,6 +12,7 @@ struct poller {
   int fd;
   int wake_fd;        /* for back ends that need one */
   int timer_fd;       /* likewise */
+  bool wake_is_lost;  /* for those that must renew their watch on it, and may be refused */
   int blocked_signal; /* to keep blocked during waits, or 0 */
 
   struct selector *selector; /* kqueue's helper, once it has needed one */

@@ -115,8 +115,10 @@ static int apply(const struct poller *poller, const struct kevent *changes, int 
 /* kqueue accepts a regular file, but is silent at its end. */
 static int check_pollable(int fd) {
   struct stat status;
-  if (fstat(fd, &status) != 0)
-    return -errno;
+  int error;
+  SET_UNINTERRUPTED(error, fstat(fd, &status));
+  if (error)
+    return error;
   return S_ISREG(status.st_mode) || S_ISDIR(status.st_mode) ? UV_EPERM : 0;
 }
 

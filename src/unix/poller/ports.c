@@ -10,9 +10,13 @@
 /* Longer waits could overflow the kernel's arithmetic. */
 #define LONGEST_WAIT (NS_PER_SECOND * 24 * 60 * 60)
 
+/* While wake-ups cannot be watched for, the loop looks for its mail this often. */
+#define UNWATCHED_WAIT (10 * NS_PER_MS)
+
 /* Wake-ups come by eventfd: those of port_send() pile up, and use up the port's associations. */
 int poller_open(struct poller *poller) {
   poller->wake_fd = -1;
+  poller->wake_is_lost = false;
   poller->fd = port_create();
   int error = poller->fd < 0 ? -errno : descriptor_set_close_on_exec(poller->fd, true);
   if (!error) {
@@ -49,12 +53,15 @@ void poller_wake(struct poller *poller) {
   errno = saved;
 }
 
+static void renew_wake_up(struct poller *poller) {
+  poller->wake_is_lost = poller_watch(poller, poller->wake_fd, 0, IO_READ) != 0;
+}
+
 static void take_wake_up(struct poller *poller) {
   uint64_t count;
   while (interrupted(read(poller->wake_fd, &count, sizeof count)))
     continue;
-  /* It takes the place that the event has just freed. */
-  (void)poller_watch(poller, poller->wake_fd, 0, IO_READ);
+  renew_wake_up(poller);
 }
 
 static int to_poll(unsigned events) {
@@ -80,6 +87,10 @@ int poller_watch(struct poller *poller, int fd, unsigned before, unsigned after)
 }
 
 unsigned poller_wait(struct poller *poller, uint64_t timeout, struct poller_event *events) {
+  if (poller->wake_is_lost)
+    renew_wake_up(poller);
+  if (poller->wake_is_lost)
+    timeout = SMALLER(timeout, UNWATCHED_WAIT);
   uint64_t span = SMALLER(timeout, LONGEST_WAIT);
   struct timespec limit = {(time_t)(span / NS_PER_SECOND), (long)(span % NS_PER_SECOND)};
 

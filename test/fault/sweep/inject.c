@@ -10,6 +10,10 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
+#ifdef TEST_ON_KQUEUE
+#  include "emulation/kqueue/sys/event.h"
+#endif
+
 enum {
   OUTAGE_LENGTH = 6,
   SPINNING = 50000 /* calls: far more than any scenario needs */
@@ -106,14 +110,22 @@ static bool can_befall(enum call call, int error, const long *words) {
     return false;
   if (call == CALL_fcntl && error == EMFILE)
     return (int)words[1] == F_DUPFD_CLOEXEC;
+#ifdef TEST_ON_KQUEUE
+  /* Only a wait is interrupted, and only a new filter needs memory. */
+  const struct kevent *changes = POINTER(words[1]);
+  const struct timespec *timeout = POINTER(words[5]);
+  if (call == CALL_kevent)
+    return error == EINTR ? !changes && (!timeout || timeout->tv_sec || timeout->tv_nsec)
+                          : changes && changes->flags & EV_ADD;
+#endif
   return rows[call].traits < MOVES_BYTES || can_befall_transfer(call, error, words);
 }
 
 static int error_due(enum call call, unsigned nth) {
   /* By thread, so that a call which is made again is sure to get through. */
-  static _Thread_local bool interrupted[CALL_COUNT];
+  static _Thread_local unsigned turns[CALL_COUNT];
   if (fault.kind == FAULT_STORM)
-    return (interrupted[call] = !interrupted[call]) ? EINTR : SHORT_TRANSFER;
+    return turns[call]++ % 3 < 2 ? EINTR : SHORT_TRANSFER;
   bool lasts = fault.kind == FAULT_OUTAGE && tally->injected > 0 && tally->injected < OUTAGE_LENGTH;
   return lasts || (call == fault.call && nth == fault.nth) ? fault.error : 0;
 }
@@ -243,7 +255,7 @@ long __wrap_vfork(void) {
 /* The allocator */
 
 static void *scarce_realloc(void *block, size_t size) {
-  if (!inject_shield && choose_error(CALL_ALLOCATE, NULL))
+  if (!inject_shield && choose_error(CALL_ALLOCATE, (long[8]){0}))
     return NULL;
   blocks += block == NULL;
   return realloc(block, size);

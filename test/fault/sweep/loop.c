@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <xuv.h>
 
@@ -125,7 +126,15 @@ static void on_file_event(uv_fs_event_t *watch, const char *name, int events, in
   calls++;
 }
 
-/* uv_loop_fork() cannot tell that there was no fork, and so the checks stay in one process. */
+/* The parent only passes on the verdict. */
+static void go_on_as_a_child(void) {
+  int status;
+  pid_t child = fork();
+  if (child != 0)
+    _exit(waitpid(child, &status, 0) == child && status == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+  alarm(HUNG_SECONDS);
+}
+
 SCENARIO(forked_loops) {
   static uv_poll_t readable;
   static uv_fs_event_t watch;
@@ -137,8 +146,11 @@ SCENARIO(forked_loops) {
   EXPECT_OK(uv_fs_event_init(loop, &watch));
   EXPECT_OK(uv_fs_event_start(&watch, on_file_event, ".", 0));
   EXPECT_OK(uv_async_init(loop, &async, on_async));
+  go_on_as_a_child();
   begin();
-  TRY(uv_loop_fork(loop));
+  /* Until this has worked, the loop is of no use. */
+  while (!observe(uv_loop_fork(loop), "uv_loop_fork"))
+    continue;
   create_text_file("file");
   await_calls(2);
   /* Outside uv_run(), a send has to reach the poller. */

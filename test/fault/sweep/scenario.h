@@ -26,6 +26,10 @@ struct scenario {
 void scenario_add(struct scenario *scenario);
 void scenario_sweep(const struct scenario *scenario);
 
+enum {
+  HUNG_SECONDS = 20
+};
+
 /* Runs a scenario in this process, and checks all that must hold after a fault. */
 void scenario_try(const struct scenario *scenario, const struct fault *fault, struct tally *tally);
 

@@ -14,9 +14,8 @@
 
 enum {
   LANES = 8, /* more than there are processors, since some faults make the library wait */
-  HUNG_SECONDS = 30,
   SAMPLE_ONE_IN = 12,
-  MOST_FAILURES = 8
+  MOST_FAILURES = 3
 };
 
 static struct scenario *scenarios;

@@ -58,7 +58,7 @@ static int open_source(struct file_watch *watch, struct file_source *source) {
     return error;
 
   source->is_directory = S_ISDIR(status.st_mode);
-  int error =
+  error =
       source->is_directory ? directory_stream_open(watch, source->fd, &source->stream) : UV_ENOSYS;
   if (error == UV_ENOSYS)
     return change_filter(watch, EV_ADD | EV_CLEAR);
