@@ -25,6 +25,7 @@ enum {
   FIRST_NEW_CALL = 424, /* the same on every architecture */
   CALL_PIDFD_OPEN = 434,
   CALL_CLONE3 = 435,
+  CALL_FACCESSAT2 = 439,
   STATUS_SKIPPED = 77
 };
 
@@ -41,8 +42,9 @@ static void refuse(uint16_t comparison, uint32_t call, int error) {
 }
 
 static int install_filter(int error) {
-  /* glibc itself gives up on any other answer to these: for threads, and for a 32-bit stat(). */
+  /* glibc itself gives up on any other answer to these: threads, realpath(), a 32-bit stat(). */
   refuse(JUMP_IF_EQUAL, CALL_CLONE3, ENOSYS);
+  refuse(JUMP_IF_EQUAL, CALL_FACCESSAT2, ENOSYS);
   refuse(JUMP_IF_EQUAL, SYS_statx, sizeof(long) == 4 ? ENOSYS : error);
 
   refuse(JUMP_IF_AT_LEAST, FIRST_NEW_CALL, error);
