@@ -2,7 +2,6 @@
 #include "io/stream.h"
 
 #include "base/memory.h"
-
 #include "io/udp.h"
 
 void stream_init(uv_loop_t *loop, uv_stream_t *handle, uv_handle_type type) {

@@ -105,8 +105,8 @@ int uv_run(uv_loop_t *public, uv_run_mode mode) {
 
   bool alive = run(loop, mode);
 
-  if (public->stop_flag)
-    loop->public->stop_flag = 0;
+  if (public->stop_flag) /* written only then: programs read it from other threads */
+    public->stop_flag = 0;
   loop->tasks.draining = inside_a_task;
   if (--loop->depth > 0)
     return alive;
