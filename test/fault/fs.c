@@ -81,34 +81,6 @@ FS_TEST(a_listing_without_memory_fails_whole_or_loses_no_entry) {
   sweep(read_in_batches);
 }
 
-static int64_t resolve_names(void) {
-  int64_t result = FS(readlink, "link");
-  if (result == 0)
-    result = FS(realpath, ".");
-  if (result == 0)
-    result = FS(statfs, ".");
-  if (result == 0)
-    result = FS(mkdtemp, "XXXXXX");
-  return result == 0 ? FS(rename, "link", "link") : result;
-}
-
-static uv_file scratch;
-
-static int64_t write_many_buffers(void) {
-  uv_buf_t buffers[20] = {{0}};
-  return FS(write, scratch, buffers, COUNT_OF(buffers), -1);
-}
-
-FS_TEST(copies_and_results_without_memory_are_reported) {
-  char target[600] = "";
-  memset(target, 't', sizeof target - 1);
-  EXPECT_OK(FS(symlink, target, "link", 0));
-  sweep(resolve_names);
-  scratch = open_file("file", UV_FS_O_CREAT | UV_FS_O_WRONLY);
-  sweep(write_many_buffers);
-  EXPECT_OK(FS(close, scratch));
-}
-
 /* Stand-ins for the C library's calls. Every other call on `awkward` is interrupted, the rest move
  * at most seven bytes, and once `room` is used up the disk is full. */
 

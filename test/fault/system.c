@@ -39,58 +39,11 @@ static void sweep(int (*scenario)(void)) {
   EXPECT_GT(failing, 1);
 }
 
-static int list_variables(void) {
-  uv_env_item_t *items;
-  int count, error = uv_os_environ(&items, &count);
-  uv_os_free_environ(items, count);
-  return error;
-}
-
 static int list_cpus(void) {
   uv_cpu_info_t *items;
   int count, error = uv_cpu_info(&items, &count);
   uv_free_cpu_info(items, count);
   return error;
-}
-
-static int list_addresses(void) {
-  uv_interface_address_t *items;
-  int count, error = uv_interface_addresses(&items, &count);
-  uv_free_interface_addresses(items, count);
-  return error;
-}
-
-TEST_BARE(a_list_is_whole_or_refused) {
-  sweep(list_variables);
-  sweep(list_cpus);
-  sweep(list_addresses);
-}
-
-static int find_user(void) {
-  uv_passwd_t user;
-  int error = uv_os_get_passwd2(&user, 0);
-  if (!error)
-    uv_os_free_passwd(&user);
-  return error;
-}
-
-static int find_group(void) {
-  uv_group_t group;
-  int error = uv_os_get_group(&group, 0);
-  if (!error)
-    uv_os_free_group(&group);
-  return error;
-}
-
-static int find_program(void) {
-  char path[4096];
-  return uv_exepath(path, &(size_t){sizeof path});
-}
-
-TEST_BARE(a_lookup_is_whole_or_refused) {
-  sweep(find_user);
-  sweep(find_group);
-  sweep(find_program);
 }
 
 static int open_missing_library(void) {

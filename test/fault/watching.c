@@ -103,6 +103,20 @@ TEST(events_without_memory_are_reported_as_lost) {
   close_all(loop);
 }
 
+TEST(twenty_thousand_new_files_are_all_named_or_reported_as_lost) {
+  SKIP_IF(!watches_name_entries(), "this build does not use inotify");
+  create_directory("top");
+  append_line("file");
+  EXPECT_OK(watch_start(&watch, "top", 0));
+  for (int i = 0; i < 20000; i++) {
+    char path[16];
+    (void)snprintf(path, sizeof path, "top/%d", i);
+    EXPECT_OK(link("file", path));
+  }
+  RUN_UNTIL(loop, watch.losses || watch.calls == 20000);
+  close_all(loop);
+}
+
 static void note_poll(uv_fs_poll_t *handle, int status, const uv_stat_t *before,
                       const uv_stat_t *after) {
   note("%s:%d>%d", status_name(status), (int)before->st_size, (int)after->st_size);
