@@ -62,6 +62,12 @@ endif()
 
 xuv_add_suite(ext)
 xuv_add_suite(unit xuv_internals)
+if(NOT WIN32) # These parts of the Windows back end call no OS, so every build tests them.
+  target_sources(unit_command_line PRIVATE ../src/win/proc/command_line.c)
+  target_sources(unit_screen_text PRIVATE ../src/win/console/screen_text.c)
+endif()
+target_include_directories(unit_command_line PRIVATE ../src)
+target_include_directories(unit_screen_text PRIVATE ../src)
 xuv_add_suite(seam xuv_internals)
 if(xuv_os STREQUAL "linux")
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/fault/CMakeLists.txt")

@@ -76,7 +76,8 @@ struct uv_process_s {
 };
 
 /** Prepares `handle` and starts the child. The handle must be closed even if this fails.
- *  @return 0, or why the program could not be started, such as UV_ENOENT or UV_EACCES. */
+ *  @return 0, or why the program could not be started, such as UV_ENOENT or UV_EACCES. On
+ *  Windows, UV_EINVAL if cmd.exe could misread an argument of a .bat or .cmd file. */
 UV_EXTERN int uv_spawn(uv_loop_t *loop, uv_process_t *handle, const uv_process_options_t *options);
 
 /** Like uv_kill(), for the handle's child. */
