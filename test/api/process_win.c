@@ -58,7 +58,7 @@ static void write_file(const char *name, const char *text) {
 /* Command lines */
 
 TEST(any_text_arrives_as_it_was_given) {
-  static const char *const pieces[] = {" ",  "\t", "\n", "\"", "\"\"",     "\\",
+  static const char *const pieces[] = {" ",    "\t", "\n", "\"", "\"\"",     "\\",
                                        "\\\\", "^",  "%",  "a",  "\xc3\xa9", "\xf0\x9f\x98\x80"};
   static char words[200][32];
   static char expected[sizeof words];
@@ -206,6 +206,24 @@ TEST(a_name_without_an_extension_is_taken_as_it_is_only_when_asked) {
   prepare_search("./tool");
   job.options.flags = UV_PROCESS_WINDOWS_FILE_PATH_EXACT_NAME;
   EXPECT_STR(found(), "tool");
+}
+
+TEST(a_folder_with_a_long_path_is_entered_by_its_short_one) {
+  char path[512] = ".";
+  uv_fs_t request;
+  for (size_t end = 1; end < MAX_PATH; end = strlen(path)) {
+    (void)snprintf(path + end, sizeof path - end, "/%0100d", 0);
+    EXPECT_OK(uv_fs_mkdir(NULL, &request, path, 0700, NULL));
+    uv_fs_req_cleanup(&request);
+  }
+  job_prepare(&job, child_command("exit_with", "0", NULL));
+  job.options.cwd = path;
+  int error = job_start(&job);
+  if (!error)
+    job_finish(&job);
+  close_all(loop);
+  SKIP_IF(error == UV_ENAMETOOLONG && !under_wine(), "this volume keeps no 8.3 names");
+  EXPECT_OK(error);
 }
 
 TEST(a_file_that_is_no_program_is_refused) {

@@ -8,20 +8,21 @@
 static struct job job;
 static xuv_pty_options_t pty;
 
-static void say(const char *text) {
-  printf("%s\n", text);
-  (void)fflush(stdout);
+/* Wine gives a child on a pseudo-console no standard handles, so there it opens its own. */
+static FILE *standard(FILE *usual, const char *device) {
+  FILE *file = under_wine() && fileno(usual) < 0 ? fopen(device, "r+") : usual;
+  EXPECT(file);
+  return file;
 }
 
-/* Wine gives a child on a pseudo-console no standard handles, so there it opens its own. */
-static void find_terminal(void) {
-  if (under_wine() && uv_guess_handle(1) == UV_UNKNOWN_HANDLE)
-    EXPECT(freopen("CONIN$", "r+", stdin) && freopen("CONOUT$", "r+", stdout));
+static void say(const char *text) {
+  FILE *output = standard(stdout, "CONOUT$");
+  EXPECT(fprintf(output, "<%s>\n", text) > 0 && fflush(output) == 0);
 }
 
 static const char *read_line(void) {
   static char line[64];
-  EXPECT(fgets(line, sizeof line, stdin));
+  EXPECT(fgets(line, sizeof line, standard(stdin, "CONIN$")));
   line[strcspn(line, "\r\n")] = '\0';
   return line;
 }
@@ -79,9 +80,8 @@ TEST(the_standard_descriptors_are_the_terminal) {
 }
 
 CHILD(repeat_a_line) {
-  find_terminal();
   say("ready");
-  printf("<%s>\n", read_line());
+  say(read_line());
   return 0;
 }
 
@@ -95,15 +95,15 @@ TEST(input_is_typed_at_the_terminal) {
 }
 
 CHILD(print_size_twice) {
-  find_terminal();
   uv_tty_t tty;
   int columns;
   int rows;
-  EXPECT_OK(uv_tty_init(uv_default_loop(), &tty, fileno(stdout), 0));
+  EXPECT_OK(uv_tty_init(uv_default_loop(), &tty, fileno(standard(stdout, "CONOUT$")), 0));
   for (int round = 0; round < 2; round++) {
     EXPECT_OK(uv_tty_get_winsize(&tty, &columns, &rows));
-    printf("<%dx%d>\n", columns, rows);
-    (void)fflush(stdout);
+    char size[32];
+    (void)snprintf(size, sizeof size, "%dx%d", columns, rows);
+    say(size);
     if (round == 0)
       read_line();
   }
@@ -127,7 +127,6 @@ static void stop_on_signal(uv_signal_t *handle, int signum) {
 }
 
 CHILD(await_signal) {
-  find_terminal();
   uv_signal_t handle;
   EXPECT_OK(uv_signal_init(uv_default_loop(), &handle));
   EXPECT_OK(uv_signal_start(&handle, stop_on_signal, (int)strtol(argv[0], NULL, 10)));
@@ -158,6 +157,7 @@ TEST(a_resize_reaches_the_child) {
 }
 
 TEST(ctrl_c_interrupts_the_child) {
+  SKIP_IF(under_wine(), "Ctrl-C ends a pseudo-console of Wine's, and the child with it");
   start_awaiting(SIGINT);
   job_send(&job, "\x03");
   job_finish(&job);
@@ -169,6 +169,16 @@ TEST(a_killed_child_ends_the_output) {
   EXPECT_OK(uv_process_kill(&job.process, SIGTERM));
   job_finish(&job);
   EXPECT_EQ(job.signal, SIGTERM);
+}
+
+TEST(closing_the_input_alone_does_not_hang_up) {
+  start_awaiting(SIGHUP);
+  CLOSE(&job.input, NULL);
+  run_for(loop, 100);
+  EXPECT_OK(uv_process_kill(&job.process, SIGTERM));
+  RUN_UNTIL(loop, job.exits && job.end_of_output);
+  EXPECT_EQ(job.signal, SIGTERM);
+  close_all(loop);
 }
 
 TEST(closing_the_handle_alone_leaves_the_terminal_working) {
@@ -193,7 +203,8 @@ TEST(closing_the_handle_and_both_pipes_hangs_up) {
   start_awaiting(SIGHUP);
   close_all(loop);
   EXPECT_OK(xuv_process_watch(loop, &watcher, job.process.pid, note_exit));
-  AWAIT_NOTES(loop, "exit:5:0");
+  /* Wine ends the child at once, without the event that becomes SIGHUP. */
+  AWAIT_NOTES(loop, under_wine() ? "exit:ok:0" : "exit:5:0");
   close_all(loop);
 }
 
