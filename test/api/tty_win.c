@@ -310,6 +310,26 @@ TEST(keys_stay_with_the_console_while_reading_is_stopped) {
   close_all(loop);
 }
 
+static void note_signal(uv_signal_t *handle, int signum) {
+  note_status(handle->data, "signal", signum);
+}
+
+TEST(a_resize_among_the_keys_is_sigwinch_without_delay) {
+  uv_signal_t handle = {0};
+  INPUT_RECORD record = {.EventType = WINDOW_BUFFER_SIZE_EVENT}; /* which Wine would not send */
+  DWORD count;
+  open_input(loop, UV_TTY_MODE_RAW);
+  EXPECT_OK(uv_signal_init(loop, &handle));
+  EXPECT_OK(uv_signal_start(&handle, note_signal, SIGWINCH));
+  resize_console(console);
+  EXPECT(WriteConsoleInputW(console.input, &record, 1, &count));
+  type(L"a");
+  await_input("a");
+  settle(loop);
+  EXPECT_NOTES("signal:28");
+  close_all(loop);
+}
+
 /* Line input */
 
 TEST(a_line_is_edited_echoed_and_delivered_whole) {
