@@ -21,6 +21,14 @@ static bool is_closing(const struct connection *connection) {
   return uv_is_closing((const uv_handle_t *)&connection->socket) != 0;
 }
 
+static void set_deadline(struct connection *connection, uint64_t timeout) {
+  connection->deadline = uv_now(connection->socket.loop) + timeout;
+}
+
+static bool is_late(const struct connection *connection) {
+  return uv_now(connection->socket.loop) > connection->deadline;
+}
+
 void connection_release(uv_handle_t *handle) {
   struct connection *connection = handle->data;
   if (--connection->references == 0)
@@ -61,7 +69,7 @@ static void answer_next_request(struct connection *connection) {
   enum http_status status = http_parse(connection->input, connection->input_size, request);
   if (status == HTTP_INCOMPLETE) {
     connection->state = WAITING;
-    if (connection->input_ended)
+    if (connection->input_ended || is_late(connection))
       connection_close(connection);
     return;
   }
@@ -75,7 +83,7 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
   struct connection *connection = stream->data;
   (void)buffer;
   if (connection->state == DRAINING) {
-    if (size < 0 || uv_now(stream->loop) > connection->drain_deadline)
+    if (size < 0 || is_late(connection))
       connection_close(connection);
     return;
   }
@@ -102,7 +110,7 @@ static void on_shutdown(uv_shutdown_t *request, int status) {
 
 static void drain(struct connection *connection) {
   connection->state = DRAINING;
-  connection->drain_deadline = uv_now(connection->socket.loop) + MAX_DRAIN_MS;
+  set_deadline(connection, MAX_DRAIN_MS);
   idle_restart(connection, MAX_DRAIN_MS);
   discard_input(connection, connection->input_size);
   if (connection->input_ended ||
@@ -116,6 +124,7 @@ void connection_reply_done(struct connection *connection) {
     return;
   }
   connection->references--;
+  set_deadline(connection, connection->server->idle_ms);
   if (connection->request.keep_alive && !connection->server->stopping)
     answer_next_request(connection);
   else
@@ -133,6 +142,7 @@ void connection_accept(uv_stream_t *listener, int status) {
   connection->socket.data = connection;
   connection->server = listener->loop->data;
   connection->references = 1;
+  set_deadline(connection, connection->server->idle_ms);
   uv_stream_t *stream = stream_of(connection);
   int error = uv_accept(listener, stream);
   idle_start(connection);

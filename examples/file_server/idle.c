@@ -1,5 +1,4 @@
-/* Idle timeouts, with a timer for each connection. Only replies restart it, so a client cannot
- * hold a connection by sending its request a byte at a time. */
+/* Idle timeouts, with a timer for each connection. Only replies restart it. */
 
 #include "server.h"
 

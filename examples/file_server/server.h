@@ -38,7 +38,7 @@ struct connection {
   bool paused;
   bool input_ended;
   uv_shutdown_t shutdown;
-  uint64_t drain_deadline;
+  uint64_t deadline; /* For WAITING and DRAINING, which a trickle of input must not prolong. */
 
   uv_fs_t file_request;
   uv_write_t write;

@@ -160,6 +160,19 @@ TEST(silent_and_unfinished_connections_time_out) {
   server_stop(&server);
 }
 
+TEST(a_trickle_of_bytes_does_not_hold_a_connection) {
+  serve_with("--idle-ms", "200");
+  client_connect(&client, port);
+  uv_buf_t byte = uv_buf_init("a", 1);
+  for (int sent = 0; uv_try_write(STREAM_OF(&client.tcp), &byte, 1) == 1; sent++) {
+    EXPECT_LT(sent, 1000);
+    run_for(loop, 10);
+  }
+  EXPECT_EQ(client_read_all(&client), 0);
+  client_close(&client);
+  server_stop(&server);
+}
+
 TEST(a_busy_connection_outlasts_the_idle_timeout_and_then_meets_it) {
   serve_with("--idle-ms", "700");
   client_connect(&client, port);
