@@ -24,7 +24,7 @@ target_include_directories(xuv_internals INTERFACE include src/common src/${xuv_
 target_compile_definitions(xuv_internals INTERFACE
   ${xuv_definitions} XUV_VERSION="${PROJECT_VERSION}")
 if(MSVC)
-  target_compile_options(xuv_internals INTERFACE "/FI${xuv_names_header}")
+  target_compile_options(xuv_internals INTERFACE /experimental:c11atomics "/FI${xuv_names_header}")
 else()
   target_compile_options(xuv_internals INTERFACE
     -fno-strict-aliasing "-include${xuv_names_header}")

@@ -1,8 +1,6 @@
 /* Winsock's resolver, and the system's random bytes. */
 #include "win.h"
 
-#include <ntsecapi.h>
-
 #include "base/address.h"
 #include "seam/resolver.h"
 
@@ -55,5 +53,5 @@ int os_random(void *buffer, size_t size) {
     return 0;
   if (!buffer)
     return UV_EFAULT;
-  return RtlGenRandom(buffer, (ULONG)size) ? 0 : UV_EIO;
+  return SystemFunction036(buffer, (ULONG)size) ? 0 : UV_EIO;
 }

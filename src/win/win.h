@@ -46,4 +46,7 @@ extern NTSTATUS NTAPI NtQueryVolumeInformationFile(HANDLE file, IO_STATUS_BLOCK 
                                                    void *answer, ULONG size, unsigned kind);
 extern NTSTATUS NTAPI RtlGetVersion(OSVERSIONINFOW *version);
 
+/* RtlGenRandom(), whose header in the SDK cannot be included beside winternl.h. */
+extern BOOLEAN NTAPI SystemFunction036(void *buffer, ULONG size);
+
 #endif

@@ -1,4 +1,5 @@
 /* Named pipes: handles that are not overlapped, other programs' modes, and ending. */
+#include "job.h"
 #include "network.h"
 
 static uv_pipe_t ours, other;
@@ -179,6 +180,47 @@ TEST_BOTH_MODES(closing_does_not_wait_for_a_peer_to_read_after_a_shutdown) {
   EXPECT_STR(take(peer), "unread");
 }
 
+static void close_output(uv_write_t *request, int status) {
+  EXPECT_OK(status);
+  CLOSE(request->handle, NULL);
+}
+
+static void answer_the_end(uv_stream_t *input, ssize_t size, const uv_buf_t *buffer) {
+  if (size >= 0) {
+    bulk_read(input, size, buffer);
+    return;
+  }
+  EXPECT(size == UV_EOF && bulk_received() == BULK_SIZE);
+  CLOSE(input, NULL);
+  EXPECT_OK(uv_write(&writing, STREAM_OF(&ours), text_buffer("all, "), 1, close_output));
+}
+
+CHILD(take_bulk) {
+  bulk_buffer();
+  EXPECT_OK(uv_pipe_init(uv_default_loop(), &other, 0));
+  EXPECT_OK(uv_pipe_init(uv_default_loop(), &ours, 0));
+  EXPECT_OK(uv_pipe_open(&other, 0));
+  EXPECT_OK(uv_pipe_open(&ours, 1));
+  EXPECT_OK(uv_read_start(STREAM_OF(&other), lend_buffer, answer_the_end));
+  uv_run(uv_default_loop(), UV_RUN_DEFAULT);
+  uv_fs_t request;
+  return uv_fs_write(NULL, &request, 1, text_buffer("and still open"), 1, -1, NULL) < 0;
+}
+
+TEST_BOTH_MODES(a_child_uses_its_standard_pipes) {
+  static struct job job;
+  job_prepare(&job, child_command("take_bulk", NULL));
+  job.stdio[0].flags |= mode ? UV_OVERLAPPED_PIPE : 0;
+  job.stdio[1].flags |= mode ? UV_OVERLAPPED_PIPE : 0;
+  EXPECT_OK(job_start(&job));
+  EXPECT_OK(uv_write(&writing, STREAM_OF(&job.input), bulk_buffer(), 1, note_write));
+  EXPECT_OK(uv_shutdown(&ending, STREAM_OF(&job.input), note_shutdown));
+  AWAIT_NOTES(loop, "write:ok shutdown:ok");
+  RUN_UNTIL(loop, job.exits);
+  job_finish(&job);
+  EXPECT_STR(job.text, "all, and still open");
+}
+
 TEST(shutting_down_a_one_way_pipe_ends_it_for_the_reader) {
   uv_file ends[2];
   EXPECT_OK(uv_pipe(ends, 0, 0));
@@ -228,6 +270,8 @@ TEST(a_file_is_not_a_pipe) {
   uv_fs_req_cleanup(&request);
   EXPECT_OK(uv_pipe_init(loop, &ours, 0));
   EXPECT_ERROR(uv_pipe_open(&ours, file), UV_ENOTSOCK);
+  uv_pipe_connect(&connecting, &ours, "file", note_connect);
+  AWAIT_NOTES(loop, "connect:ENOTSOCK");
   EXPECT_OK(uv_fs_close(NULL, &request, file, NULL));
   uv_pipe_connect(&connecting, &ours, "file", note_connect);
   AWAIT_NOTES(loop, "connect:ENOTSOCK");

@@ -25,15 +25,18 @@ static int open_client(struct winpipe *pipe) {
   if (error)
     return error;
   HANDLE handle;
+  DWORD reason;
   size_t tried = 0;
   do {
     handle = CreateFileW(name, attempts[tried++].access, 0, NULL, OPEN_EXISTING,
                          FILE_FLAG_OVERLAPPED, NULL);
-    error = handle == INVALID_HANDLE_VALUE ? win_last_error() : 0;
-  } while (error == UV_EPERM && tried < COUNT_OF(attempts));
+    reason = handle == INVALID_HANDLE_VALUE ? GetLastError() : 0;
+  } while (reason == ERROR_ACCESS_DENIED && tried < COUNT_OF(attempts));
   memory_free(name);
-  if (error)
-    return error;
+  if (reason == ERROR_SHARING_VIOLATION)
+    return UV_ENOTSOCK; /* a file in use, which is not worth waiting for */
+  if (reason)
+    return uv_translate_sys_error((int)reason);
   if (GetFileType(handle) != FILE_TYPE_PIPE) {
     CloseHandle(handle);
     return UV_ENOTSOCK;

@@ -25,6 +25,7 @@ struct pipe_server {
   bool offered;  /* the user has been told of the first that is ready */
   bool offering; /* and is being told right now */
   struct operation reminder;
+  unsigned operations;
   int count;
   struct instance instances[];
 };
@@ -85,10 +86,15 @@ static bool is_closed(const struct pipe_server *server) {
   return handle_is_closing(server->pipe);
 }
 
+static void begin_operation(struct pipe_server *server, struct operation *operation,
+                            operation_cb complete) {
+  server->operations++;
+  pipe_begin(server->pipe, operation, complete, ROUTE_PORT);
+}
+
 static void end_operation(struct pipe_server *server) {
-  struct winpipe *pipe = server->pipe;
-  transport_operation_ended(pipe_stream(pipe));
-  if (is_closed(server) && transport_of(pipe)->operations == 0)
+  transport_operation_ended(pipe_stream(server->pipe));
+  if (--server->operations == 0 && is_closed(server))
     free_server(server);
 }
 
@@ -123,7 +129,7 @@ static void await_client(struct instance *instance) {
   struct winpipe *pipe = instance->server->pipe;
   struct operation *connect = &instance->connect;
   int error = poller_attach(&handle_loop(pipe)->poller, instance->handle);
-  pipe_begin(pipe, connect, on_connected, ROUTE_PORT);
+  begin_operation(instance->server, connect, on_connected);
   BOOL succeeded = !error && ConnectNamedPipe(instance->handle, &connect->overlapped);
   if (error ||
       (!succeeded && (GetLastError() == ERROR_PIPE_CONNECTED || GetLastError() == ERROR_NO_DATA)))
@@ -200,7 +206,7 @@ int pipe_server_accept(struct winpipe *pipe, struct winpipe *client) {
   server->offered = false;
   fill(instance);
   if (!server->offering && !server->reminder.pending && !list_is_empty(&server->ready)) {
-    pipe_begin(pipe, &server->reminder, on_reminder, ROUTE_PORT);
+    begin_operation(server, &server->reminder, on_reminder);
     operation_finish(&server->reminder, 0, 0);
   }
   if (pipe_is_taken(client)) {
@@ -223,7 +229,7 @@ void pipe_server_close(struct winpipe *pipe) {
   }
   transport_of(pipe)->state = NULL;
   transport_of(pipe)->handle = INVALID_HANDLE_VALUE;
-  if (transport_of(pipe)->operations == 0)
+  if (server->operations == 0)
     free_server(server);
 }
 
