@@ -12,5 +12,5 @@ build_and_test mingw64 "$@"
 
 if [ $# -eq 0 ]; then
   install_build mingw64
-  run_cases test/packaging/windows.sh test/examples/wrk_on_wine.sh
+  run_cases test/packaging/windows.sh test/examples/wrk_on_wine.sh test/ext/transmit_on_wine.sh
 fi
