@@ -3,8 +3,8 @@
 #ifndef XUV_WIN_TRANSPORT_H
 #define XUV_WIN_TRANSPORT_H
 
-#include "operation.h"
 #include "io/stream.h"
+#include "operation.h"
 
 static inline struct transport *transport_of(const void *stream) {
   return &stream_of(stream)->transport;

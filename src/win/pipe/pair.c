@@ -49,7 +49,7 @@ static int create_pair(unsigned server_flags, unsigned client_flags, bool inheri
 }
 
 int uv_pipe(uv_file fds[2], int read_flags, int write_flags) {
-  struct pair pair;
+  struct pair pair = {0};
   unsigned writer = UV_WRITABLE_PIPE | ((unsigned)write_flags & UV_NONBLOCK_PIPE);
   int error = create_pair((unsigned)read_flags, writer, false, &pair);
   if (error)
@@ -73,7 +73,7 @@ int winpipe_open_for_child(uv_pipe_t *handle, unsigned flags, HANDLE *child_end)
   struct winpipe *pipe = winpipe_of(handle);
   if (pipe_is_taken(pipe))
     return UV_EBUSY;
-  struct pair pair;
+  struct pair pair = {0};
   int error =
       create_pair(UV_NONBLOCK_PIPE, flags | (pipe->ipc ? UV_NONBLOCK_PIPE : 0), true, &pair);
   if (error)
