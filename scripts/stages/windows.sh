@@ -4,11 +4,17 @@
 # shellcheck source=scripts/lib/cases.sh
 . scripts/lib/cases.sh
 
-need_debian wine wine64
+# Without its preloader Wine now and then finds the heap where Windows has fixed addresses, and a
+# program then fails to start.
+need_debian wine wine64 wine64-preloader
 need wrk
 configure_for mingw64 -DXUV_STRICT=ON
 scripts/wine cmd /c exit
-build_and_test mingw64 "$@"
+if [ -z "${TEST_IN_PART:-}" ]; then
+  build_and_test mingw64 "$@"
+else
+  build_and_test mingw64 -E '^(soak/|examples/(xuv_)?file_server)' "$@"
+fi
 
 if [ $# -eq 0 ]; then
   install_build mingw64

@@ -253,7 +253,8 @@ TEST(a_size_that_is_no_number_means_one) {
 }
 
 TEST(four_jobs_compute_at_once_and_no_more) {
-  SKIP_IF(under_tsan() || under_qemu() || under_wine(), "here a thread can block for no reason");
+  SKIP_IF(under_tsan() || under_qemu(), "here a thread can block for no reason");
+  SKIP_IF(under_wine(), "Wine does not tell whether a thread is waiting");
   EXPECT_OK(uv_os_unsetenv("UV_THREADPOOL_SIZE"));
   queue_jobs(loop, 0, 8, busy_job);
   gate_await(4);
