@@ -36,7 +36,7 @@ UV_EXTERN int uv_ip4_addr(const char *ip, int port, struct sockaddr_in *addr);
 
 /** Makes a socket address from IPv6 text and a port. A `%zone` suffix sets the scope: an
  *  interface's name on Unix, its number on Windows.
- *  @return 0 or UV_EINVAL. */
+ *  @return 0, UV_EINVAL, or a shortage such as UV_EMFILE that kept the zone from being found. */
 UV_EXTERN int uv_ip6_addr(const char *ip, int port, struct sockaddr_in6 *addr);
 
 /** Writes the address, without its port, as text.

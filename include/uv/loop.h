@@ -70,7 +70,7 @@ UV_EXTERN size_t uv_loop_size(void);
 UV_EXTERN int uv_loop_configure(uv_loop_t *loop, uv_loop_option option, ...);
 
 /** Gives a loop inherited through fork() kernel state of its own. Call it in the child before
- *  any other use of the loop.
+ *  any other use of the loop, and again if it fails.
  *  @return 0 or an error; UV_ENOSYS on Windows. */
 UV_EXTERN int uv_loop_fork(uv_loop_t *loop);
 

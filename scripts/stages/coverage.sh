@@ -3,7 +3,9 @@
 
 need gcovr
 need_check
-configure coverage -DCMAKE_C_COMPILER=gcc -DCMAKE_C_FLAGS='--coverage -fprofile-update=atomic'
+# The linker's flag keeps libgcov's names out of our exports.
+configure coverage -DCMAKE_C_COMPILER=gcc -DCMAKE_C_FLAGS='--coverage -fprofile-update=atomic' \
+  -DCMAKE_SHARED_LINKER_FLAGS=-Wl,--exclude-libs,libgcov.a
 build coverage
 find build/coverage -name '*.gcda' -exec rm {} +
 run_tests coverage "$@"

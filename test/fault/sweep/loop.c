@@ -138,6 +138,8 @@ static void go_on_as_a_child(void) {
 SCENARIO(forked_loops) {
   static uv_poll_t readable;
   static uv_fs_event_t watch;
+  static uv_signal_t signal;
+  static uv_process_t parent;
   uv_file ends[2];
   EXPECT_OK(uv_pipe(ends, 0, 0));
   EXPECT_OK(uv_poll_init(loop, &readable, own_descriptor(ends[0])));
@@ -146,6 +148,9 @@ SCENARIO(forked_loops) {
   EXPECT_OK(uv_fs_event_init(loop, &watch));
   EXPECT_OK(uv_fs_event_start(&watch, on_file_event, ".", 0));
   EXPECT_OK(uv_async_init(loop, &async, on_async));
+  EXPECT_OK(uv_signal_init(loop, &signal));
+  EXPECT_OK(uv_signal_start(&signal, on_signal, SIGUSR1));
+  EXPECT_OK(xuv_process_watch(loop, &parent, getpid(), NULL));
   go_on_as_a_child();
   begin();
   /* Until this has worked, the loop is of no use. */
@@ -158,6 +163,9 @@ SCENARIO(forked_loops) {
   EXPECT_OK(uv_async_send(&async));
   UNHARMED(EXPECT_EQ(poll(&backend, 1, 0), 1));
   await_calls(3);
+  EXPECT_OK(raise(SIGUSR1));
+  await_calls(4);
+  EXPECT(uv_is_active(HANDLE_OF(&parent)));
 }
 
 static void do_nothing(uv_work_t *request) {
