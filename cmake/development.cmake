@@ -35,6 +35,11 @@ if(NOT XUV_ORACLE)
     set_target_properties(abi_tables PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()
 
+  # A shared library may be linked with functions that its system lacks, but a program may not.
+  add_executable(abi_whole EXCLUDE_FROM_ALL test/abi/consumer.c $<TARGET_OBJECTS:xuv_objects>)
+  target_include_directories(abi_whole PRIVATE include)
+  target_link_libraries(abi_whole PRIVATE ${xuv_system_libraries})
+
   xuv_add_folders(tools)
   if(XUV_EXAMPLES)
     xuv_add_folders(examples)

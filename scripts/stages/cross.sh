@@ -6,12 +6,12 @@ for target; do
   [ -f "cmake/toolchains/$target.cmake" ] || die "cmake/toolchains has no $target.cmake"
   if [ -z "${TEST_IN_PART:-}" ]; then
     configure_for "$target" -DXUV_STRICT=ON -DBUILD_TESTING=ON
-    build "$target"
+    build "$target" all abi_whole
   else
     # The library and its layouts, which need no Check for the target.
     need_toolchain "$target"
     configure "$target" --toolchain "${root:?}/cmake/toolchains/$target.cmake" -DXUV_STRICT=ON \
       -DBUILD_TESTING=OFF
-    build "$target" xuv abi_tables
+    build "$target" abi_tables abi_whole
   fi
 done

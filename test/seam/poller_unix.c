@@ -252,7 +252,8 @@ static void watch_controlling_terminal(int master) {
   expect_quiet();
 
   watch(fd, IO_READ);
-  in_child(watch_again_after_fork, fd);
+  if (!under_tsan()) /* It lets no child of a threaded process start a thread. */
+    in_child(watch_again_after_fork, fd);
   EXPECT_EQ(await(fd, IO_READ), IO_READ);
   poller_close(&poller);
 }
