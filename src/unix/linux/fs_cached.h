@@ -9,6 +9,9 @@ enum {
   HINT_SURVEY = 1
 };
 
+/* False under XUV_INLINE_FS=0, when none of the calls that ask the caches may even be tried. */
+bool cached_is_allowed(void);
+
 enum shortcut cached_read(uv_fs_t *req);
 enum shortcut cached_stat(uv_fs_t *req);
 enum shortcut cached_open(uv_fs_t *req);

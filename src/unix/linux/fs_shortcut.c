@@ -67,6 +67,10 @@ static const struct settings *settings(void) {
   return &chosen;
 }
 
+bool cached_is_allowed(void) {
+  return settings()->may_go_inline;
+}
+
 static struct record *record_of(int fd) {
   return &records[(unsigned)fd % RECORD_COUNT];
 }

@@ -1,6 +1,7 @@
 /* sendfile(), for bytes that cachestat() shows to be in memory: it would wait for any others. */
 #include <sys/syscall.h>
 
+#include "linux/fs_cached.h"
 #include "linux/fs_mounts.h"
 #include "net/net.h"
 #include "sigpipe.h"
@@ -38,7 +39,7 @@ static bool can_send(int file, int64_t offset, size_t *size) {
 }
 
 ssize_t zero_copy_send(int fd, bool is_socket, int file, int64_t offset, size_t size) {
-  if (!can_send(file, offset, &size))
+  if (!cached_is_allowed() || !can_send(file, offset, &size))
     return UV_ENOTSUP;
   struct sigpipe_guard guard;
   off_t position = offset;

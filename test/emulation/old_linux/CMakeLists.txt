@@ -20,3 +20,8 @@ foreach(suite IN ITEMS api ext)
     endforeach()
   endforeach()
 endforeach()
+
+# A file written to a stream has a way to the caches of its own.
+add_test(NAME kill/ext_stream COMMAND old_linux KILL $<TARGET_FILE:ext_stream>)
+set_tests_properties(kill/ext_stream PROPERTIES
+  TIMEOUT 120 SKIP_RETURN_CODE 77 ENVIRONMENT XUV_INLINE_FS=0)

@@ -1,8 +1,10 @@
-/* Usage: old_linux ENOSYS|EPERM PROGRAM [ARGUMENT...]
+/* Usage: old_linux ENOSYS|EPERM|KILL PROGRAM [ARGUMENT...]
  *
  * Runs a program for which every system call newer than Linux 4.18 fails, as on that kernel or in a
- * sandbox of its time. So do the few older ones that xuv promises to do without. */
+ * sandbox of its time. So do the few older ones that xuv promises to do without.
+ * KILL is like ENOSYS, but a call that XUV_INLINE_FS=0 should avoid ends the program. */
 #include <errno.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -21,11 +23,15 @@ enum {
   MODE_FILTER = 2
 };
 
+#define VERDICT_KILL 0x80000000U
+
 enum {
   FIRST_NEW_CALL = 424, /* the same on every architecture */
   CALL_PIDFD_OPEN = 434,
   CALL_CLONE3 = 435,
+  CALL_OPENAT2 = 437,
   CALL_FACCESSAT2 = 439,
+  CALL_CACHESTAT = 451,
   STATUS_SKIPPED = 77
 };
 
@@ -41,7 +47,18 @@ static void refuse(uint16_t comparison, uint32_t call, int error) {
   steps[count++] = (struct step){RETURN, 0, 0, VERDICT_FAIL | (uint32_t)error};
 }
 
-static int install_filter(int error) {
+static void forbid(uint32_t call) {
+  steps[count++] = (struct step){JUMP_IF_EQUAL, 0, 1, call};
+  steps[count++] = (struct step){RETURN, 0, 0, VERDICT_KILL};
+}
+
+static int install_filter(int error, bool kills) {
+  if (kills) {
+    forbid(CALL_CACHESTAT);
+    forbid(CALL_OPENAT2);
+    forbid(SYS_preadv2);
+  }
+
   /* glibc itself gives up on any other answer to these: threads, realpath(), a 32-bit stat(). */
   refuse(JUMP_IF_EQUAL, CALL_CLONE3, ENOSYS);
   refuse(JUMP_IF_EQUAL, CALL_FACCESSAT2, ENOSYS);
@@ -63,11 +80,11 @@ static int install_filter(int error) {
 
 int main(int argc, char **argv) {
   if (argc < 3) {
-    (void)fputs("usage: old_linux ENOSYS|EPERM PROGRAM [ARGUMENT...]\n", stderr);
+    (void)fputs("usage: old_linux ENOSYS|EPERM|KILL PROGRAM [ARGUMENT...]\n", stderr);
     return 2;
   }
   int error = strcmp(argv[1], "EPERM") == 0 ? EPERM : ENOSYS;
-  if (install_filter(error) != 0) {
+  if (install_filter(error, strcmp(argv[1], "KILL") == 0) != 0) {
     perror("Skipped: no seccomp filters here");
     return STATUS_SKIPPED;
   }
