@@ -73,8 +73,16 @@ static void run_iteration(struct loop *loop, uv_run_mode mode) {
   deferred_run(&loop->trailing);
 }
 
+/* The poll reads the clock anyway, so it is read before only if someone could tell. */
+static bool poll_comes_first(struct loop *loop) {
+  return may_block(loop) && list_is_empty(&loop->hooks[HOOK_PREPARE]) && !loop->tasks.hook &&
+         !loop->observer;
+}
+
 static bool run(struct loop *loop, uv_run_mode mode) {
-  clock_update(loop);
+  loop->clock_is_stale = true;
+  if (!poll_comes_first(loop))
+    clock_update(loop);
   phase_note(loop, PHASE_PENDING);
   if (UNLIKELY(loop->tasks.queued > 0 || loop->tasks.hook))
     tasks_drain(loop);
