@@ -48,7 +48,7 @@ UV_EXTERN int uv_tcp_connect(uv_connect_t *req, uv_tcp_t *handle, const struct s
 UV_EXTERN int uv_tcp_nodelay(uv_tcp_t *handle, int enable);
 
 /** Probes the peer after `delay` seconds of silence, ten times a second apart.
- *  @return 0, or an error, as when enabling with a `delay` of 0. */
+ *  @return 0 or an error. A `delay` of 0 gives UV_EINVAL, yet enables the system's own probes. */
 UV_EXTERN int uv_tcp_keepalive(uv_tcp_t *handle, int enable, unsigned int delay);
 
 /** Probes the peer after `idle` seconds of silence, `cnt` times `intvl` seconds apart.

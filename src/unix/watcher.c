@@ -126,6 +126,12 @@ int watcher_set(struct loop *loop, struct watcher *watcher, unsigned events) {
   return 0;
 }
 
+void watcher_forget_events(struct loop *loop, struct watcher *watcher) {
+  struct watcher_slot *slot = slot_owned_by(loop, watcher);
+  if (slot)
+    slot->dropped_in = loop->io.batch;
+}
+
 void watcher_drop(struct loop *loop, struct watcher *watcher) {
   struct watcher_slot *slot = slot_owned_by(loop, watcher);
   if (slot)

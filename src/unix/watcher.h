@@ -21,6 +21,9 @@ int watcher_set(struct loop *loop, struct watcher *watcher, unsigned events);
 /* The same for `events` other than 0, but the kernel is told even if it seems to know. */
 int watcher_renew(struct loop *loop, struct watcher *watcher, unsigned events);
 
+/* Discards what the poll in progress has found for the watcher. The next finds what still holds. */
+void watcher_forget_events(struct loop *loop, struct watcher *watcher);
+
 /* Tells the kernel at once that nothing is wanted. Required before the descriptor is closed or
  * the watcher freed. */
 void watcher_drop(struct loop *loop, struct watcher *watcher);

@@ -62,6 +62,8 @@ ssize_t transport_read(uv_stream_t *stream, const uv_buf_t *buffer) {
 
 ssize_t transport_try_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count,
                             uv_stream_t *passenger) {
+  if (passenger && !stream_is_ipc(stream))
+    return UV_EAGAIN;
   switch (stream->type) {
   case UV_TCP: return wintcp_try_write(stream, buffers, count);
   case UV_NAMED_PIPE: return winpipe_try_write(stream, buffers, count, passenger);

@@ -357,3 +357,43 @@ TEST(a_callback_may_run_another_loop) {
   AWAIT_NOTES(loop, "inner:3");
   close_all(loop);
 }
+
+static void stop_the_loop(uv_timer_t *handle) {
+  uv_stop(handle->loop);
+}
+
+TEST(a_run_stopped_by_its_first_timers_says_the_loop_was_alive) {
+  start_timer(loop, stop_the_loop, 0);
+  EXPECT_NE(uv_run(loop, UV_RUN_DEFAULT), 0);
+  EXPECT_EQ(uv_run(loop, UV_RUN_DEFAULT), 0);
+  close_all(loop);
+}
+
+static void run_again(uv_handle_t *handle) {
+  note("alive:%d", uv_loop_alive(handle->loop));
+  EXPECT_EQ(uv_run(handle->loop, UV_RUN_DEFAULT), 0);
+}
+
+TEST(a_close_callback_can_run_the_loop_while_others_wait_their_turn) {
+  start_idle(loop, note_idle);
+  start_check(loop, note_check);
+  CLOSE(&idle, run_again);
+  CLOSE(&check, run_again);
+  uv_run(loop, UV_RUN_DEFAULT);
+  EXPECT_NOTES("alive:0 alive:0");
+}
+
+static void note_events(uv_async_t *handle) {
+  note("events:%d", (int)metrics_of(handle->loop).events);
+}
+
+TEST(async_handles_are_one_event_which_counts_once_the_poll_is_over) {
+  uv_async_t asyncs[3];
+  for (size_t i = 0; i < COUNT_OF(asyncs); i++) {
+    EXPECT_OK(uv_async_init(loop, &asyncs[i], note_events));
+    EXPECT_OK(uv_async_send(&asyncs[i]));
+  }
+  AWAIT_NOTES(loop, "events:0 events:0 events:0");
+  EXPECT_EQ(metrics_of(loop).events, 1);
+  close_all(loop);
+}

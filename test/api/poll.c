@@ -107,6 +107,23 @@ TEST(closing_drops_an_event_of_the_same_batch) {
 #  include <fcntl.h>
 #  include <unistd.h>
 
+static void restart_the_other(uv_poll_t *poll, int status, int events) {
+  note_poll(poll, status, events);
+  EXPECT_OK(uv_poll_stop(poll));
+  EXPECT_OK(uv_poll_start(poll == &watcher ? &other : &watcher, UV_WRITABLE, note_poll));
+}
+
+TEST(a_restart_puts_off_an_event_of_the_same_batch) {
+  SKIP_IF(on_windows(), "each socket's readiness completes on its own");
+  watch(loop, UV_WRITABLE, restart_the_other);
+  EXPECT_OK(uv_poll_init_socket(loop, &other, ends[1]));
+  EXPECT_OK(uv_poll_start(&other, UV_WRITABLE, restart_the_other));
+  uv_run(loop, UV_RUN_ONCE);
+  EXPECT_NOTES("poll:w");
+  AWAIT_NOTES(loop, "poll:w");
+  close_all(loop);
+}
+
 TEST(events_that_are_ready_together_come_in_one_callback) {
   watch(loop, UV_READABLE | UV_WRITABLE, note_poll);
   send_byte(ends[1]);
@@ -144,6 +161,20 @@ TEST(an_error_on_the_descriptor_stops_the_handle) {
   close(ends[0]);
   AWAIT_NOTES(loop, "poll:EBADF");
   EXPECT(!uv_is_active(HANDLE_OF(&watcher)));
+  close_all(loop);
+}
+
+TEST(a_hang_up_is_every_event_only_when_nothing_else_is_ready) {
+  int fds[2];
+  char byte;
+  EXPECT_OK(uv_pipe(fds, 0, 0));
+  EXPECT_EQ(write(fds[1], "x", 1), 1);
+  close(fds[1]);
+  EXPECT_OK(uv_poll_init(loop, &watcher, fds[0]));
+  EXPECT_OK(uv_poll_start(&watcher, UV_READABLE | UV_DISCONNECT | UV_PRIORITIZED, note_poll));
+  AWAIT_NOTES(loop, "poll:r");
+  EXPECT_EQ(read(fds[0], &byte, 1), 1);
+  AWAIT_NOTES(loop, "poll:rdp");
   close_all(loop);
 }
 

@@ -241,3 +241,60 @@ TEST(a_finished_write_is_called_before_the_idle_phase) {
   EXPECT_NOTES("w1:write:ok idle read:x");
   close_all(loop);
 }
+
+static void note_write_and_close(uv_write_t *request, int status) {
+  note_write(request, status);
+  CLOSE(request->handle, note_close);
+}
+
+TEST(closing_for_a_failed_write_cancels_those_behind_it) {
+  EXPECT(signal(SIGPIPE, SIG_IGN) != SIG_ERR);
+  pipe_pair(loop, &client, &server, 0);
+  EXPECT_OK(uv_write(&w1, STREAM_OF(&client), bulk_buffer(), 1, note_write_and_close));
+  EXPECT_OK(uv_write(&w2, STREAM_OF(&client), text_buffer("x"), 1, note_write));
+  CLOSE(&server, NULL);
+  AWAIT_NOTES(loop, "w1:write:EPIPE w2:write:ECANCELED close");
+}
+
+static void note_queue_size(uv_connect_t *request, int status) {
+  EXPECT_OK(status);
+  EXPECT_OK(uv_write(&w2, request->handle, text_buffer("cd"), 1, note_write));
+  note("queued:%d", (int)request->handle->write_queue_size);
+}
+
+TEST(writes_made_during_a_connect_leave_at_the_poll_after_it) {
+  EXPECT_OK(uv_pipe_init(loop, &server, 0));
+  EXPECT_OK(uv_pipe_bind(&server, "socket"));
+  EXPECT_EQ(listen(descriptor_of(&server), 1), 0);
+  EXPECT_OK(uv_pipe_init(loop, &client, 0));
+  uv_pipe_connect(&connecting, &client, "socket", note_queue_size);
+  EXPECT_OK(uv_write(&w1, STREAM_OF(&client), text_buffer("ab"), 1, note_write));
+  uv_run(loop, UV_RUN_ONCE);
+  EXPECT_NOTES("queued:4");
+  AWAIT_NOTES(loop, "w1:write:ok w2:write:ok");
+  close_all(loop);
+}
+
+TEST(a_pipe_that_was_refused_can_connect_again) {
+  EXPECT_OK(uv_pipe_init(loop, &client, 0));
+  uv_pipe_connect(&connecting, &client, "socket", note_connect);
+  AWAIT_NOTES(loop, "connect:ENOENT");
+  EXPECT_OK(uv_pipe_init(loop, &server, 0));
+  EXPECT_OK(uv_pipe_bind(&server, "socket"));
+  EXPECT_EQ(listen(descriptor_of(&server), 1), 0);
+  uv_pipe_connect(&connecting, &client, "socket", note_connect);
+  AWAIT_NOTES(loop, "connect:ok");
+  DIFFERS("pipe-connects-again");
+  EXPECT_EQ(uv_try_write(STREAM_OF(&client), text_buffer("x"), 1), 1);
+  close_all(loop);
+}
+
+TEST(only_a_queued_write_needs_an_ipc_pipe_to_pass_a_handle) {
+  uv_udp_t udp;
+  udp_bound(loop, &udp);
+  pipe_pair(loop, &client, &server, 0);
+  EXPECT_ERROR(uv_write2(&w1, STREAM_OF(&client), text_buffer("x"), 1, STREAM_OF(&udp), NULL),
+               UV_EINVAL);
+  EXPECT_EQ(uv_try_write2(STREAM_OF(&client), text_buffer("x"), 1, STREAM_OF(&udp)), 1);
+  close_all(loop);
+}

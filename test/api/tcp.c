@@ -275,6 +275,7 @@ TEST(options_set_before_there_is_a_socket_apply_to_it) {
 TEST(keepalive_takes_times_that_are_not_zero) {
   EXPECT_OK(uv_tcp_init_ex(loop, &client, AF_INET));
   EXPECT_ERROR(uv_tcp_keepalive(&client, 1, 0), UV_EINVAL);
+  EXPECT(option_of(&client, SOL_SOCKET, SO_KEEPALIVE)); /* Node's setKeepAlive(true) */
   EXPECT_ERROR(uv_tcp_keepalive_ex(&client, 1, 5, 0, 7), UV_EINVAL);
   EXPECT_ERROR(uv_tcp_keepalive_ex(&client, 1, 5, 6, 0), UV_EINVAL);
   EXPECT_OK(uv_tcp_keepalive_ex(&client, 1, 5, 6, 7));
@@ -316,5 +317,25 @@ TEST(open_adopts_a_bound_socket_for_listening) {
   EXPECT_OK(uv_listen(STREAM_OF(&server), 1, note_connection));
   connect_to(loopback(tcp_port(&server)), NULL);
   AWAIT_NOTES(loop, "connection:ok");
+  close_all(loop);
+}
+
+TEST(a_listener_needs_no_callback) {
+  int port = tcp_listener(loop, &server, NULL);
+  DIFFERS("no-abort");
+  connect_to(loopback(port), note_connect);
+  AWAIT_NOTES(loop, "connect:ok");
+  EXPECT_OK(uv_tcp_init(loop, &accepted));
+  while (uv_accept(STREAM_OF(&server), STREAM_OF(&accepted)) == UV_EAGAIN)
+    uv_run(loop, UV_RUN_ONCE);
+  EXPECT(uv_is_readable(STREAM_OF(&accepted)));
+  close_all(loop);
+}
+
+TEST(a_shutdown_made_during_a_connect_follows_it) {
+  DIFFERS("requests-during-connect");
+  connect_to(loopback(tcp_listener(loop, &server, ignore_connection)), note_connect);
+  EXPECT_OK(uv_shutdown(&ending, STREAM_OF(&client), note_shutdown));
+  AWAIT_NOTES(loop, "connect:ok shutdown:ok");
   close_all(loop);
 }

@@ -321,3 +321,24 @@ TEST(open_ex_reuses_the_address_only_when_asked) {
   EXPECT(option_of(&receiver, SOL_SOCKET, SO_REUSEADDR));
   close_all(loop);
 }
+
+TEST(ranges_are_checked_before_the_socket_and_the_peer_after_it) {
+  union address peer;
+  EXPECT_OK(uv_udp_init(loop, &sender));
+  EXPECT_ERROR(uv_udp_set_multicast_ttl(&sender, -1), UV_EINVAL);
+  EXPECT_ERROR(uv_udp_set_multicast_loop(&sender, 256), UV_EINVAL);
+  EXPECT_ERROR(uv_udp_getpeername(&sender, &peer.any, &(int){sizeof peer}), UV_EBADF);
+  EXPECT_OK(uv_udp_bind(&sender, loopback(0), 0));
+  EXPECT_ERROR(uv_udp_getpeername(&sender, &peer.any, &(int){sizeof peer}), UV_ENOTCONN);
+  close_all(loop);
+}
+
+TEST(a_send_that_has_left_does_not_keep_a_stopped_handle_active) {
+  open_both(loop, NULL);
+  EXPECT_OK(uv_udp_send(&s1, &sender, text_buffer("x"), 1, loopback(port), note_send));
+  EXPECT(uv_is_active(HANDLE_OF(&sender)));
+  EXPECT_OK(uv_udp_recv_stop(&sender));
+  EXPECT(!uv_is_active(HANDLE_OF(&sender)));
+  AWAIT_NOTES(loop, "s1:send:ok");
+  close_all(loop);
+}

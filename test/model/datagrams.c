@@ -129,7 +129,7 @@ static void act(struct subject *subject) {
   struct udp *udp = (struct udp *)subject;
   unsigned choice = pick(12);
   peer_drain(udp);
-  note(subject, "peer has %u", udp->peer_got);
+  note(subject, "active %d, peer has %u", uv_is_active(&subject->as.handle), udp->peer_got);
   if (choice < 3) {
     set_receiving(udp, choice < 2);
   } else if (choice < 8 && udp->sent - udp->peer_got < IN_FLIGHT) {

@@ -183,9 +183,8 @@ static void run(uv_run_mode mode) {
   program.running = false;
   uv_idle_stop(&state.escort);
 
-  /* Stopped by the timers that come first, libuv says whether the loop was alive before them. */
   uint64_t iterations = program_iteration() - before;
-  note(NULL, "returned %d", iterations > 0 ? alive != 0 : uv_loop_alive(&program.loop));
+  note(NULL, "returned %d", alive != 0);
   REQUIRE(mode == UV_RUN_DEFAULT ? iterations <= LONGEST_RUN : iterations == must_iterate);
   REQUIRE(!program.loop.stop_flag);
   verify();

@@ -203,8 +203,10 @@ static void write_some(struct stream *stream, bool only_try) {
   unsigned count = one_in(2) ? 1 : 1 + pick(6);
   size_t end = stream->offered;
   for (unsigned i = 0; i < count; end += buffers[i++].len) {
-    /* libuv takes one more poll over a write that ends in an empty buffer. */
-    unsigned least = i > 0 && i + 1 == count && !program.genre->disorderly;
+    /* libuv takes one more poll over a write that ends in an empty buffer, and does not make
+     * others wait behind one that is all empty. */
+    bool may_wait = stream->connecting || stream->peer < 0;
+    unsigned least = (i > 0 || may_wait) && i + 1 == count && !program.genre->disorderly;
     buffers[i] = uv_buf_init(bytes_at(end), least + (!quiet && one_in(8) ? pick(20000) : pick(20)));
   }
   if (quiet && stream->writes_made == QUIET_WRITES)
@@ -262,9 +264,11 @@ static void set_reading(struct stream *stream, bool on) {
 static void act(struct subject *subject) {
   struct stream *stream = (struct stream *)subject;
   unsigned choice = pick(24);
-  /* xuv is at least a poll sooner with what waits for a connection, or behind a failed write. */
-  bool sooner = stream->connecting || (stream->peer < 0 && subject->requests > 0);
-  if (choice < 10 && sooner && !program.genre->disorderly)
+  /* libuv can lose a shutdown that waits for a connection. */
+  if (choice == 0 && stream->connecting && !program.genre->disorderly)
+    return;
+  /* It may leave a write behind a failed one to the poll, ahead of other streams' callbacks. */
+  if (choice < 10 && stream->peer < 0 && subject->requests > 0 && program.genre->quiet_peers)
     return;
   if (choice == 0)
     shut_down(stream);

@@ -39,6 +39,8 @@ static void run_deferred(struct deferred *deferred) {
     stream_on_connected(stream_public(stream), 0);
     return;
   }
+  if (stream->writes.unsent && !handle_has(stream, STREAM_CORKED))
+    stream_flush(stream);
   stream_report_writes(stream);
   stream_shut_down_if_drained(stream);
   if (UNLIKELY(handle_has(stream, STREAM_CORKED)) && stream->writes.unsent)
@@ -106,7 +108,7 @@ void stream_on_connected(uv_stream_t *handle, int status) {
 
 int uv_listen(uv_stream_t *handle, int backlog, uv_connection_cb cb) {
   struct stream *stream = stream_of(handle);
-  if (!cb || handle_has(stream, HANDLE_CLOSING | STREAM_CONNECTING))
+  if (handle_has(stream, HANDLE_CLOSING | STREAM_CONNECTING))
     return UV_EINVAL;
   int error = UV_EINVAL;
   if (handle->type == UV_TCP)
@@ -124,7 +126,8 @@ int uv_listen(uv_stream_t *handle, int backlog, uv_connection_cb cb) {
 }
 
 void stream_on_connection(uv_stream_t *handle) {
-  DISPATCH(handle_loop(handle), "connection", stream_of(handle)->connection_cb, handle, 0);
+  if (stream_of(handle)->connection_cb)
+    DISPATCH(handle_loop(handle), "connection", stream_of(handle)->connection_cb, handle, 0);
 }
 
 int uv_accept(uv_stream_t *server, uv_stream_t *client) {
@@ -136,7 +139,7 @@ int uv_accept(uv_stream_t *server, uv_stream_t *client) {
   if (error)
     return error;
   if (client->type == UV_UDP) {
-    udp_adopted((uv_udp_t *)client);
+    udp_accepted((uv_udp_t *)client);
     return 0;
   }
   handle_set(client, STREAM_READABLE | STREAM_WRITABLE | STREAM_BOUND);

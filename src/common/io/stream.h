@@ -72,7 +72,8 @@ void stream_connect_finish(struct stream *stream, int status);
 /* The same once the iteration is over, for writes that are corked. */
 void stream_defer_flush(struct stream *stream);
 
-/* Writes what is queued, as far as the transport takes it. */
+/* Writes what is queued, as far as the transport takes it. The writes behind one that fails wait
+ * for its callback, which may close the stream and so cancel them. */
 void stream_flush(struct stream *stream);
 
 /* Fails every write that has no result yet. */

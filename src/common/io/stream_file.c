@@ -62,6 +62,9 @@ ssize_t write_file_step(struct write *write) {
     return 0;
   if (write->count > 0)
     return transport_write(write->handle, write->buffers, write->count, NULL);
+  const struct file_copy *copy = write_request(write)->extra;
+  if (copy && copy->reading)
+    return UV_EAGAIN;
   ssize_t result = transport_write_file(write->handle, range->file, range->offset, range->left);
   return result == UV_ENOTSUP ? read_piece(write) : result;
 }
@@ -84,7 +87,7 @@ int xuv_write_file(uv_write_t *req, uv_stream_t *handle, uv_file file, int64_t o
     return UV_EINVAL;
   int error = file < 0 ? UV_EBADF : request_check(handle_loop(handle), req);
   if (!error)
-    error = write_check(stream_of(handle), NULL);
+    error = write_check(stream_of(handle));
   if (error)
     return error;
   write_request(write)->extra = NULL;

@@ -101,6 +101,10 @@ void stream_flush(struct stream *stream) {
       handle_set(stream, STREAM_WRITE_WAITING);
     } else {
       account(stream, result);
+      if (result < 0 && stream->writes.unsent) {
+        stream_defer(stream);
+        return;
+      }
     }
   }
 }
@@ -140,19 +144,18 @@ void stream_report_writes(struct stream *stream) {
   }
 }
 
-int write_check(const struct stream *stream, const uv_stream_t *passenger) {
+int write_check(const struct stream *stream) {
   /* A named pipe has no OS object while it waits for a busy server. */
   bool awaits_object = handle_has(stream, STREAM_CONNECTING) && handle_has(stream, STREAM_WRITABLE);
   if (!stream_is_open(stream) && !awaits_object)
     return UV_EBADF;
-  if (!handle_has(stream, STREAM_WRITABLE))
-    return UV_EPIPE;
-  if (!passenger)
-    return 0;
+  return handle_has(stream, STREAM_WRITABLE) ? 0 : UV_EPIPE;
+}
+
+static int check_passenger(const uv_stream_t *passenger) {
   uv_os_fd_t fd;
-  if (!stream_is_ipc((const uv_stream_t *)stream))
-    return UV_EINVAL;
-  return uv_fileno((const uv_handle_t *)passenger, &fd) == 0 ? 0 : UV_EBADF;
+  bool has_object = uv_fileno((const uv_handle_t *)passenger, &fd) == 0;
+  return has_object && passenger->type != UV_POLL ? 0 : UV_EBADF;
 }
 
 void write_start(struct write *write, struct stream *stream, size_t size, uv_write_cb cb) {
@@ -160,14 +163,17 @@ void write_start(struct write *write, struct stream *stream, size_t size, uv_wri
   write->cb = cb;
   write->handle = stream_public(stream);
   write->begun = false;
+  bool behind = stream->write_queue_size > 0;
   stream->write_queue_size += size;
   request_queue_add(&stream->writes, write_request(write));
   if (UNLIKELY(handle_has(stream, STREAM_CORKED))) {
     stream_defer_flush(stream);
     return;
   }
-  stream_flush(stream);
-  if (stream->writes.first != stream->writes.unsent)
+  if (!behind)
+    stream_flush(stream);
+  if (stream->writes.first != stream->writes.unsent ||
+      !handle_has(stream, STREAM_WRITE_WAITING | STREAM_CONNECTING))
     stream_defer(stream);
 }
 
@@ -176,7 +182,9 @@ int uv_write2(uv_write_t *req, uv_stream_t *handle, const uv_buf_t bufs[], unsig
   struct write *write = write_of(req);
   int error = nbufs > 0 ? request_check(handle_loop(handle), req) : UV_EINVAL;
   if (!error)
-    error = write_check(stream_of(handle), send_handle);
+    error = write_check(stream_of(handle));
+  if (!error && send_handle)
+    error = stream_is_ipc(handle) ? check_passenger(send_handle) : UV_EINVAL;
   if (error)
     return error;
 
@@ -209,7 +217,9 @@ int uv_try_write2(uv_stream_t *handle, const uv_buf_t bufs[], unsigned int nbufs
     return UV_EINVAL;
   if (handle_has(stream, STREAM_CONNECTING) || stream->write_queue_size > 0)
     return UV_EAGAIN;
-  int error = write_check(stream, send_handle);
+  int error = write_check(stream);
+  if (!error && send_handle)
+    error = check_passenger(send_handle);
   if (error)
     return error;
   if (handle_has(stream, STREAM_CORKED))

@@ -129,11 +129,12 @@ int uv_tcp_connect(uv_connect_t *req, uv_tcp_t *handle, const struct sockaddr *a
   } else {
     uv_os_sock_t socket;
     status = ensure_socket(handle, addr->sa_family, &socket);
-    if (!status)
-      status = transport_connect((uv_stream_t *)handle, addr);
-    if (status && status != UV_ECONNREFUSED) /* which some systems know at once, and some later */
+    if (status)
       return status;
     handle_set(handle, STREAM_READABLE | STREAM_WRITABLE);
+    status = transport_connect((uv_stream_t *)handle, addr);
+    if (status && status != UV_ECONNREFUSED) /* which some systems know at once, and some later */
+      return status;
   }
   stream_connect_start(stream_of_tcp(handle), req, cb, status);
   keep_destination(req, addr);
@@ -168,8 +169,6 @@ int uv_tcp_keepalive_ex(uv_tcp_t *handle, int on, unsigned int idle, unsigned in
   struct socket_keepalive keepalive = {idle, intvl, cnt};
   uv_os_sock_t socket;
   if (tcp_socket(handle, &socket) == 0) {
-    if (on && (idle == 0 || intvl == 0 || cnt == 0))
-      return UV_EINVAL;
     int error = socket_set_keepalive(socket, on ? &keepalive : NULL);
     if (error)
       return error;

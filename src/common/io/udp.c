@@ -69,11 +69,18 @@ static int get_name(const struct udp *udp, bool peer, struct sockaddr *name, int
   return error ? error : socket_name(socket, peer, name, size);
 }
 
-void udp_adopted(uv_udp_t *handle) {
+static void note_peer(uv_udp_t *handle) {
   struct sockaddr_storage peer;
   int size = sizeof peer;
   if (get_name(udp_of(handle), true, (struct sockaddr *)&peer, &size) == 0 && size > 0)
     handle_set(handle, UDP_CONNECTED);
+}
+
+void udp_accepted(uv_udp_t *handle) {
+  uv_os_sock_t socket;
+  if (udp_socket(udp_of(handle), &socket) == 0)
+    (void)set_sharing(socket, UV_UDP_REUSEADDR);
+  note_peer(handle);
 }
 
 int uv_udp_open_ex(uv_udp_t *handle, uv_os_sock_t sock, unsigned int flags) {
@@ -84,7 +91,7 @@ int uv_udp_open_ex(uv_udp_t *handle, uv_os_sock_t sock, unsigned int flags) {
   if (!error)
     error = readiness_udp_open(handle, sock, SOCKET_FOREIGN);
   if (!error)
-    udp_adopted(handle);
+    note_peer(handle);
   return error;
 }
 
@@ -143,8 +150,7 @@ int uv_udp_getsockname(const uv_udp_t *handle, struct sockaddr *name, int *namel
 }
 
 int uv_udp_getpeername(const uv_udp_t *handle, struct sockaddr *name, int *namelen) {
-  return handle_has(handle, UDP_CONNECTED) ? get_name(udp_of(handle), true, name, namelen)
-                                           : UV_ENOTCONN;
+  return get_name(udp_of(handle), true, name, namelen);
 }
 
 void udp_update_interest(struct udp *udp) {
@@ -152,7 +158,7 @@ void udp_update_interest(struct udp *udp) {
     return;
   readiness_udp_watch((uv_udp_t *)udp, (udp->recv_cb ? UV_READABLE : 0) |
                                            (handle_has(udp, UDP_SEND_BLOCKED) ? UV_WRITABLE : 0));
-  if (udp->recv_cb || udp->sends.first)
+  if (udp->recv_cb || udp->sends.unsent)
     handle_start(udp);
   else
     handle_stop(udp);

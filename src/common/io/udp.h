@@ -31,8 +31,8 @@ SAME_FIELD(struct udp, send_queue_count, uv_udp_t, send_queue_count);
 /* The socket, or UV_EBADF. */
 int udp_socket(const struct udp *udp, uv_os_sock_t *socket);
 
-/* The handle has been given a socket that was made elsewhere. */
-void udp_adopted(uv_udp_t *handle);
+/* The handle has been given a socket that came over IPC. */
+void udp_accepted(uv_udp_t *handle);
 
 /* Binds to any address and port of `family`, unless the handle has a socket that is bound. */
 int udp_ensure_bound(struct udp *udp, int family, unsigned flags);

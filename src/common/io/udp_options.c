@@ -20,11 +20,11 @@ int uv_udp_set_ttl(uv_udp_t *handle, int ttl) {
 }
 
 int uv_udp_set_multicast_ttl(uv_udp_t *handle, int ttl) {
-  return ttl < -1 || ttl > MOST_HOPS ? UV_EINVAL : set_option(handle, SOCKET_MULTICAST_HOPS, ttl);
+  return ttl < 0 || ttl > MOST_HOPS ? UV_EINVAL : set_option(handle, SOCKET_MULTICAST_HOPS, ttl);
 }
 
 int uv_udp_set_multicast_loop(uv_udp_t *handle, int on) {
-  return set_option(handle, SOCKET_MULTICAST_LOOP, on != 0);
+  return on < 0 || on > UINT8_MAX ? UV_EINVAL : set_option(handle, SOCKET_MULTICAST_LOOP, on);
 }
 
 static bool parse(const char *text, union socket_address *address) {

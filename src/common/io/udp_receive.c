@@ -82,16 +82,18 @@ static int receive_once(struct udp *udp, uv_os_sock_t socket) {
 }
 
 /* The socket reports an error for as long as its queue has one, so it is emptied even when nobody
- * is listening. */
+ * is listening. An empty callback marks its end. */
 static void drain_error_queue(struct udp *udp, uv_os_sock_t socket) {
   for (int taken = 0; taken < DATAGRAMS_PER_EVENT && !handle_is_closing(udp); taken++) {
     struct sockaddr_storage peer = {0};
     struct datagram failure = {.address = (struct sockaddr *)&peer};
     uv_buf_t buffer;
-    if (datagram_receive_error(socket, &failure) != 0)
-      break;
+    bool found = datagram_receive_error(socket, &failure) == 0;
     if (udp->recv_cb && allocate(udp, &buffer))
-      report(udp, failure.size, &buffer, failure.address, UV_UDP_LINUX_RECVERR);
+      report(udp, failure.size, &buffer, found ? failure.address : NULL,
+             found ? UV_UDP_LINUX_RECVERR : 0);
+    if (!found)
+      break;
   }
 }
 

@@ -179,9 +179,10 @@ int uv_udp_try_send2(uv_udp_t *handle, unsigned int count, uv_buf_t *bufs[], uns
     struct datagram batch[DATAGRAM_BATCH];
     unsigned size = 0;
     for (unsigned i = total; i < count && size < DATAGRAM_BATCH; i++) {
-      if (addrs[i] && datagram_address_size(addrs[i]) == 0)
+      struct sockaddr *address = addrs[i] && addrs[i]->sa_family != AF_UNSPEC ? addrs[i] : NULL;
+      if (address && datagram_address_size(address) == 0)
         break;
-      batch[size++] = (struct datagram){addrs[i], bufs[i], nbufs[i], 0, 0};
+      batch[size++] = (struct datagram){address, bufs[i], nbufs[i], 0, 0};
     }
     int sent = size > 0 ? datagram_send(socket, batch, size) : UV_EINVAL;
     if (sent < 0)

@@ -33,8 +33,8 @@ static inline struct request *write_request(struct write *write) {
   return (struct request *)write;
 }
 
-/* Whether `stream` can take a write now, with `passenger` if that is not NULL. */
-int write_check(const struct stream *stream, const uv_stream_t *passenger);
+/* Whether `stream` can take a write now. */
+int write_check(const struct stream *stream);
 
 /* Queues a write of `size` bytes, whose source the caller has filled in. */
 void write_start(struct write *write, struct stream *stream, size_t size, uv_write_cb cb);

@@ -29,6 +29,7 @@ static uintptr_t order_of(struct mail *mail) {
 static void add_to_batch(struct loop *loop, struct mail *mail) {
   mail->next = loop->signalled;
   loop->signalled = mail;
+  loop->metrics.events--; /* the poll counts the whole batch */
 }
 
 int uv_async_init(uv_loop_t *loop, uv_async_t *handle, uv_async_cb async_cb) {

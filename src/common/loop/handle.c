@@ -97,6 +97,7 @@ static void queue_close_callback(uv_handle_t *handle) {
   struct loop *loop = handle_loop(handle);
   handle_of(handle)->next_closing = loop->closing;
   loop->closing = handle;
+  loop->closing_held--;
 }
 
 void uv_close(uv_handle_t *handle, uv_close_cb close_cb) {
@@ -109,7 +110,7 @@ void uv_close(uv_handle_t *handle, uv_close_cb close_cb) {
   loop_check_thread(loop, handle, "close a handle");
   handle->close_cb = close_cb;
   handle_set(handle, HANDLE_CLOSING);
-  loop->closing_count++;
+  loop->closing_held++;
   begin_close(handle);
   if (!handle_has(handle, HANDLE_HELD))
     queue_close_callback(handle);
@@ -131,7 +132,6 @@ void closing_run(struct loop *loop) {
   for (uv_handle_t *handle = next; handle; handle = next) {
     next = handle_of(handle)->next_closing;
     handle_set(handle, HANDLE_CLOSED);
-    loop->closing_count--;
     finish_close(handle);
     handle_clear(handle, HANDLE_REFERENCED);
     list_remove(&handle_of(handle)->link);

@@ -80,7 +80,7 @@ struct loop {
   struct list trailing; /* struct deferred, to run when this iteration ends */
   struct list hooks[HOOK_KINDS];
   uv_handle_t *closing;   /* ready for their close callback, newest first */
-  unsigned closing_count; /* those, and the ones that are held */
+  unsigned closing_held; /* closing handles that are not ready yet */
 
   struct mailbox mailbox;
   struct mail *signalled; /* async handles about to be called, newest first */
@@ -89,7 +89,8 @@ struct loop {
 
   struct {
     uint64_t iterations;
-    uint64_t events;
+    uint64_t events;        /* counted as they are delivered */
+    uint64_t events_polled; /* the same when the last poll ended, which is what users see */
     uint64_t events_waiting;
     uv_mutex_t idle_lock; /* any thread may ask for the idle time */
     uint64_t idle_time;

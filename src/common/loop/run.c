@@ -12,7 +12,7 @@ enum {
 
 static bool is_alive(struct loop *loop) {
   return loop->public->active_handles > 0 || loop->public->active_reqs.count > 0 ||
-         loop->closing_count > 0 || loop->tasks.queued > 0 || !list_is_empty(&loop->pending) ||
+         loop->closing || loop->closing_held > 0 || loop->tasks.queued > 0 || !list_is_empty(&loop->pending) ||
          atomic_load_relaxed(&loop->posts) > 0;
 }
 
@@ -93,6 +93,7 @@ static bool run(struct loop *loop, uv_run_mode mode) {
     clock_refresh(loop);
     timers_run(loop);
   }
+  bool stopped_first = alive && loop->public->stop_flag; /* then libuv does not look again */
   while (alive && !loop->public->stop_flag) {
     run_iteration(loop, mode);
     alive = is_alive(loop);
@@ -100,7 +101,7 @@ static bool run(struct loop *loop, uv_run_mode mode) {
       break;
   }
   phase_enter(loop, PHASE_NONE);
-  return is_alive(loop);
+  return stopped_first || is_alive(loop);
 }
 
 int uv_run(uv_loop_t *public, uv_run_mode mode) {

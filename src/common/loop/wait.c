@@ -69,6 +69,14 @@ static unsigned wait_idly(struct loop *loop, uint64_t timeout, bool spin,
   return count;
 }
 
+/* Async handles share one wake-up with each other and with any jobs, and count as libuv's do. */
+static void deliver_mail(struct loop *loop) {
+  uint64_t before = loop->metrics.events;
+  mailbox_deliver(loop);
+  loop->metrics.events = LARGER(loop->metrics.events, before + 1);
+  asyncs_run(loop);
+}
+
 /* Waits once, and returns whether there was anything to do. */
 static bool poll_once(struct loop *loop, uint64_t deadline) {
   struct poller_event events[POLLER_BATCH];
@@ -92,10 +100,9 @@ static bool poll_once(struct loop *loop, uint64_t deadline) {
   uint64_t before = loop->metrics.events;
   if (count > 0)
     io_deliver(loop, events, count);
-  if (mailbox_has_mail(&loop->mailbox)) {
-    mailbox_deliver(loop);
-    asyncs_run(loop);
-  }
+  if (mailbox_has_mail(&loop->mailbox))
+    deliver_mail(loop);
+  loop->metrics.events_polled = loop->metrics.events;
   if (were_waiting && loop->wants_idle_time)
     loop->metrics.events_waiting += loop->metrics.events - before;
   return loop->metrics.events != before;
@@ -116,7 +123,7 @@ void poll_for_io(struct loop *loop, bool may_block) {
 int uv_metrics_info(uv_loop_t *public, uv_metrics_t *metrics) {
   const struct loop *loop = loop_of(public);
   *metrics = (uv_metrics_t){.loop_count = loop->metrics.iterations,
-                            .events = loop->metrics.events,
+                            .events = loop->metrics.events_polled,
                             .events_waiting = loop->metrics.events_waiting};
   return 0;
 }

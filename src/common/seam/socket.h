@@ -32,6 +32,10 @@ struct socket_keepalive {
   unsigned probes;
 };
 
+static inline bool socket_keepalive_is_whole(const struct socket_keepalive *keepalive) {
+  return keepalive->idle > 0 && keepalive->interval > 0 && keepalive->probes > 0;
+}
+
 union socket_address {
   struct sockaddr any;
   struct sockaddr_in v4;
@@ -58,7 +62,8 @@ int socket_set(uv_os_sock_t socket, enum socket_option option, int value);
 /* For the two buffer sizes. */
 int socket_get(uv_os_sock_t socket, enum socket_option option, int *value);
 
-/* NULL turns it off. */
+/* NULL turns it off. A zero among the times gives UV_EINVAL, yet turns it on with the times it had:
+ * Node.js relies on that to ask for the system's own. */
 int socket_set_keepalive(uv_os_sock_t socket, const struct socket_keepalive *keepalive);
 
 int socket_set_membership(uv_os_sock_t socket, const struct socket_membership *membership,

@@ -1,4 +1,6 @@
 /* Readiness for UDP and poll handles, which on Unix is just what the poller reports. */
+#include <fcntl.h>
+
 #include "io/poll.h"
 #include "io/udp.h"
 #include "net/net.h"
@@ -62,26 +64,26 @@ static struct watcher *poll_watcher(uv_poll_t *poll) {
 
 static void on_poll_ready(struct loop *loop, struct watcher *watcher, unsigned events) {
   (void)loop;
-  poll_on_ready((uv_poll_t *)CONTAINER_OF(watcher, struct poll_handle, readiness.watcher),
-                spelled_out(watcher, events));
+  if (events == IO_HANGUP || events == IO_ERROR) /* with nothing else, so that the user looks */
+    events |= watcher->wanted;
+  poll_on_ready((uv_poll_t *)CONTAINER_OF(watcher, struct poll_handle, readiness.watcher), events);
 }
 
 int readiness_poll_open(uv_poll_t *poll, uv_os_sock_t socket) {
   struct loop *loop = handle_loop(poll);
   struct watcher *watcher = poll_watcher(poll);
-  if (socket < 0)
+  if (fcntl(socket, F_GETFD) < 0 && errno == EBADF)
     return UV_EBADF;
   if (watcher_exists(loop, socket))
     return UV_EEXIST;
   watcher_init(watcher, socket, on_poll_ready);
-  int error = descriptor_set_nonblocking(socket, true);
-  if (error == UV_EBADF)
-    return error;
 
   /* Only the kernel knows what it can poll. Some of that, a kqueue for one, has no blocking mode.
    */
-  error = watcher_set(loop, watcher, IO_READ);
+  int error = watcher_set(loop, watcher, IO_READ);
   watcher_drop(loop, watcher);
+  if (!error)
+    (void)descriptor_set_nonblocking(socket, true);
   return error;
 }
 
@@ -89,6 +91,9 @@ int readiness_poll_open(uv_poll_t *poll, uv_os_sock_t socket) {
 int readiness_poll_watch(uv_poll_t *poll, unsigned events) {
   struct loop *loop = handle_loop(poll);
   struct watcher *watcher = poll_watcher(poll);
+  if (!watcher->wanted && watcher_exists(loop, watcher->fd))
+    return UV_EEXIST;
+  watcher_forget_events(loop, watcher);
   int error = events ? watcher_renew(loop, watcher, events) : 0;
   if (error || !events)
     watcher_drop(loop, watcher);

@@ -37,7 +37,7 @@ static bool is_ipv6(int fd) {
 static int set_multicast(int fd, int ipv4_name, int ipv6_name, int value) {
   if (is_ipv6(fd))
     return socket_set_integer(fd, IPPROTO_IPV6, ipv6_name, value);
-  unsigned char byte = (unsigned char)(value < 0 ? IP_DEFAULT_MULTICAST_TTL : value);
+  unsigned char byte = (unsigned char)value;
   return set_bytes(fd, IPPROTO_IP, ipv4_name, &byte, sizeof byte);
 }
 
@@ -89,7 +89,9 @@ static int set_keepalive_times(int fd, const struct socket_keepalive *keepalive)
 
 int socket_set_keepalive(uv_os_sock_t socket, const struct socket_keepalive *keepalive) {
   int error = socket_set_integer(socket, SOL_SOCKET, SO_KEEPALIVE, keepalive != NULL);
-  return error || !keepalive ? error : set_keepalive_times(socket, keepalive);
+  if (error || !keepalive)
+    return error;
+  return socket_keepalive_is_whole(keepalive) ? set_keepalive_times(socket, keepalive) : UV_EINVAL;
 }
 
 int socket_set_membership(uv_os_sock_t socket, const struct socket_membership *membership,

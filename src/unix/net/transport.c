@@ -22,7 +22,12 @@ static void finish_connect(struct loop *loop, uv_stream_t *stream) {
     failure = errno;
   if (failure == EINPROGRESS)
     return;
-  watcher_stop(loop, watcher, IO_WRITE);
+
+  /* As in libuv, writes that waited for the connection leave at the next poll. */
+  bool writes_wait = !failure && stream_of(stream)->writes.unsent;
+  handle_set_to(stream, STREAM_WRITE_WAITING, writes_wait);
+  if (!writes_wait)
+    watcher_stop(loop, watcher, IO_WRITE);
   stream_on_connected(stream, -failure);
 }
 

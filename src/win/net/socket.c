@@ -95,7 +95,7 @@ int socket_set(uv_os_sock_t socket, enum socket_option option, int value) {
   case SOCKET_BROADCAST: return set_integer(socket, SOL_SOCKET, SO_BROADCAST, value);
   case SOCKET_HOPS: return set_by_family(socket, IP_TTL, IPV6_UNICAST_HOPS, value);
   case SOCKET_MULTICAST_HOPS:
-    return set_by_family(socket, IP_MULTICAST_TTL, IPV6_MULTICAST_HOPS, value < 0 ? 1 : value);
+    return set_by_family(socket, IP_MULTICAST_TTL, IPV6_MULTICAST_HOPS, value);
   case SOCKET_MULTICAST_LOOP:
     return set_by_family(socket, IP_MULTICAST_LOOP, IPV6_MULTICAST_LOOP, value);
   case SOCKET_REBIND: /* the default; SO_REUSEADDR would let a live listener's port be taken */
@@ -124,6 +124,8 @@ int socket_set_keepalive(uv_os_sock_t socket, const struct socket_keepalive *kee
   int error = set_integer(socket, SOL_SOCKET, SO_KEEPALIVE, keepalive != NULL);
   if (error || !keepalive)
     return error;
+  if (!socket_keepalive_is_whole(keepalive))
+    return UV_EINVAL;
   error = set_integer(socket, IPPROTO_TCP, TCP_KEEPIDLE, (int)keepalive->idle);
   if (error == UV_ENOPROTOOPT)
     return set_keepalive_times(socket, keepalive);
