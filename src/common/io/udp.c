@@ -158,7 +158,7 @@ void udp_update_interest(struct udp *udp) {
     return;
   readiness_udp_watch((uv_udp_t *)udp, (udp->recv_cb ? UV_READABLE : 0) |
                                            (handle_has(udp, UDP_SEND_BLOCKED) ? UV_WRITABLE : 0));
-  if (udp->recv_cb || udp->sends.unsent)
+  if (udp->recv_cb || handle_has(udp, UDP_BACKLOGGED))
     handle_start(udp);
   else
     handle_stop(udp);

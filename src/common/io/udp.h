@@ -10,7 +10,8 @@
 enum {
   UDP_BOUND = 0x100,
   UDP_CONNECTED = 0x200,
-  UDP_BATCHED = 0x400, /* UV_UDP_RECVMMSG */
+  UDP_BATCHED = 0x400,    /* UV_UDP_RECVMMSG */
+  UDP_BACKLOGGED = 0x800, /* a send had to be queued, and not all are called back yet */
   UDP_SEND_BLOCKED = 0x1000,
   UDP_REPORTING = 0x2000, /* inside a send callback */
 };

@@ -91,6 +91,7 @@ static void report_sends(struct udp *udp) {
 void udp_resume_sending(struct udp *udp) {
   flush(udp);
   report_sends(udp);
+  handle_set_to(udp, UDP_BACKLOGGED, udp->sends.first != NULL);
   udp_update_interest(udp);
 }
 
@@ -144,7 +145,9 @@ int uv_udp_send(uv_udp_send_t *req, uv_udp_t *handle, const uv_buf_t bufs[], uns
   udp->send_queue_size += size;
   udp->send_queue_count++;
   request_queue_add(&udp->sends, request);
-  if (sent != UV_EAGAIN) {
+  if (sent == UV_EAGAIN) {
+    handle_set(udp, UDP_BACKLOGGED);
+  } else {
     request->size = size;
     request_queue_settle(&udp->sends, SMALLER(sent, 0));
   }

@@ -79,7 +79,7 @@ struct loop {
   struct list pending;  /* struct deferred, to run before the next wait */
   struct list trailing; /* struct deferred, to run when this iteration ends */
   struct list hooks[HOOK_KINDS];
-  uv_handle_t *closing;   /* ready for their close callback, newest first */
+  uv_handle_t *closing;  /* ready for their close callback, newest first */
   unsigned closing_held; /* closing handles that are not ready yet */
 
   struct mailbox mailbox;

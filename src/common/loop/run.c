@@ -11,8 +11,8 @@ enum {
 };
 
 static bool is_alive(struct loop *loop) {
-  return loop->public->active_handles > 0 || loop->public->active_reqs.count > 0 ||
-         loop->closing || loop->closing_held > 0 || loop->tasks.queued > 0 || !list_is_empty(&loop->pending) ||
+  return loop->public->active_handles > 0 || loop->public->active_reqs.count > 0 || loop->closing ||
+         loop->closing_held > 0 || loop->tasks.queued > 0 || !list_is_empty(&loop->pending) ||
          atomic_load_relaxed(&loop->posts) > 0;
 }
 
@@ -115,7 +115,7 @@ int uv_run(uv_loop_t *public, uv_run_mode mode) {
   bool alive = run(loop, mode);
 
   if (public->stop_flag) /* written only then: programs read it from other threads */
-    public->stop_flag = 0;
+  public->stop_flag = 0;
   loop->tasks.draining = inside_a_task;
   if (--loop->depth > 0)
     return alive;
