@@ -397,3 +397,37 @@ TEST(async_handles_are_one_event_which_counts_once_the_poll_is_over) {
   EXPECT_EQ(metrics_of(loop).events, 1);
   close_all(loop);
 }
+
+static void close_the_other_and_run(uv_async_t *handle) {
+  CLOSE(&async, note_close);
+  uv_run(handle->loop, UV_RUN_NOWAIT);
+  note("back");
+}
+
+TEST(a_nested_run_closes_an_async_handle_that_awaits_its_turn) {
+  uv_async_t first;
+  EXPECT_OK(uv_async_init(loop, &first, close_the_other_and_run));
+  EXPECT_OK(uv_async_init(loop, &async, note_async));
+  EXPECT_OK(uv_async_send(&first));
+  EXPECT_OK(uv_async_send(&async));
+  AWAIT_NOTES(loop, "close back");
+  close_all(loop);
+}
+
+static void send_and_check(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
+  (void)buffer;
+  if (size > 0) {
+    EXPECT_OK(uv_async_send(&async));
+    start_check(stream->loop, note_check);
+  }
+}
+
+TEST(an_async_sent_from_an_io_callback_waits_for_the_next_poll) {
+  uv_tcp_t ends[2];
+  tcp_pair(loop, &ends[0], &ends[1]);
+  EXPECT_OK(uv_async_init(loop, &async, note_async));
+  EXPECT_OK(uv_read_start(STREAM_OF(&ends[1]), lend_buffer, send_and_check));
+  EXPECT_EQ(uv_try_write(STREAM_OF(&ends[0]), text_buffer("x"), 1), 1);
+  AWAIT_NOTES(loop, "check async check");
+  close_all(loop);
+}

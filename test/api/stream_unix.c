@@ -298,3 +298,14 @@ TEST(only_a_queued_write_needs_an_ipc_pipe_to_pass_a_handle) {
   EXPECT_EQ(uv_try_write2(STREAM_OF(&client), text_buffer("x"), 1, STREAM_OF(&udp)), 1);
   close_all(loop);
 }
+
+TEST(an_ipc_pipe_that_is_no_socket_cannot_be_read) {
+  int ends[2];
+  EXPECT_EQ(pipe(ends), 0);
+  EXPECT_EQ(write(ends[1], "x", 1), 1);
+  EXPECT_OK(uv_pipe_init(loop, &client, 1));
+  EXPECT_OK(uv_pipe_open(&client, ends[0]));
+  EXPECT_OK(uv_read_start(STREAM_OF(&client), lend_buffer, note_read));
+  AWAIT_NOTES(loop, "read:ENOTSOCK");
+  close_all(loop);
+}

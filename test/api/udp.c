@@ -342,3 +342,22 @@ TEST(a_send_that_has_left_does_not_keep_a_stopped_handle_active) {
   AWAIT_NOTES(loop, "s1:send:ok");
   close_all(loop);
 }
+
+TEST(a_long_batch_is_counted_as_it_was_sent) {
+  enum {
+    BATCH = 100
+  };
+  DIFFERS("udp-long-batch");
+  open_both(loop, NULL);
+  uv_buf_t buffer = *text_buffer("x");
+  uv_buf_t *buffers[BATCH];
+  unsigned counts[BATCH];
+  struct sockaddr *addresses[BATCH];
+  for (int i = 0; i < BATCH; i++) {
+    buffers[i] = &buffer;
+    counts[i] = 1;
+    addresses[i] = (struct sockaddr *)loopback(port);
+  }
+  EXPECT_EQ(uv_udp_try_send2(&sender, BATCH, buffers, counts, addresses, 0), BATCH);
+  close_all(loop);
+}

@@ -130,6 +130,13 @@ void asyncs_run(struct loop *loop) {
   }
 }
 
+void asyncs_put_off(struct loop *loop) {
+  for (struct mail *mail; (mail = loop->signalled);) {
+    loop->signalled = mail->next;
+    mail_post(loop, mail);
+  }
+}
+
 /* A closed handle stays signalled, so later sends do nothing. */
 void async_close(uv_async_t *handle) {
   bool signalled = atomic_fetch_or(&async_of(handle)->state, SIGNALLED) & SIGNALLED;
@@ -148,6 +155,8 @@ static bool is_of_closing_async(struct mail *mail, void *unused) {
 /* One pass withdraws the mail of all closing handles. More are needed only while a sender is
  * between its two steps. */
 void async_finish_close(uv_async_t *handle) {
+  if (handle_has(handle, ASYNC_MAIL_OWED))
+    asyncs_put_off(handle_loop(handle)); /* under a nested uv_run() its mail may be in the batch */
   while (handle_has(handle, ASYNC_MAIL_OWED)) {
     mail_discard(handle_loop(handle), is_of_closing_async, NULL);
     if (handle_has(handle, ASYNC_MAIL_OWED))

@@ -27,6 +27,9 @@ void poll_for_io(struct loop *loop, bool may_block);
 
 /* Calls the async handles whose mail has just been delivered. */
 void asyncs_run(struct loop *loop);
+
+/* Leaves the handles that asyncs_run() would call to the next poll. */
+void asyncs_put_off(struct loop *loop);
 void asyncs_after_fork(struct loop *loop);
 
 /* Drains, if the loop's rule says to or a tick or microtask was left over. */

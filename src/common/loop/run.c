@@ -114,8 +114,8 @@ int uv_run(uv_loop_t *public, uv_run_mode mode) {
 
   bool alive = run(loop, mode);
 
-  if (public->stop_flag) /* written only then: programs read it from other threads */
-  public->stop_flag = 0;
+  if (loop->public->stop_flag) /* written only then: programs read it from other threads */
+    loop->public->stop_flag = 0;
   loop->tasks.draining = inside_a_task;
   if (--loop->depth > 0)
     return alive;

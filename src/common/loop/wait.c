@@ -69,10 +69,15 @@ static unsigned wait_idly(struct loop *loop, uint64_t timeout, bool spin,
   return count;
 }
 
-/* Async handles share one wake-up with each other and with any jobs, and count as libuv's do. */
-static void deliver_mail(struct loop *loop) {
+/* Async handles act as if they shared one descriptor with any jobs, as libuv's do: they count as
+ * one event, and wait for the next poll unless the mail `was_there` when this one looked. */
+static void deliver_mail(struct loop *loop, bool was_there) {
   uint64_t before = loop->metrics.events;
   mailbox_deliver(loop);
+  if (!was_there) {
+    asyncs_put_off(loop);
+    return;
+  }
   loop->metrics.events = LARGER(loop->metrics.events, before + 1);
   asyncs_run(loop);
 }
@@ -98,10 +103,11 @@ static bool poll_once(struct loop *loop, uint64_t deadline) {
   clock_update(loop);
   phase_note(loop, PHASE_POLL);
   uint64_t before = loop->metrics.events;
+  bool mail_was_there = count == 0 || mailbox_has_mail(&loop->mailbox);
   if (count > 0)
     io_deliver(loop, events, count);
   if (mailbox_has_mail(&loop->mailbox))
-    deliver_mail(loop);
+    deliver_mail(loop, mail_was_there);
   loop->metrics.events_polled = loop->metrics.events;
   if (were_waiting && loop->wants_idle_time)
     loop->metrics.events_waiting += loop->metrics.events - before;

@@ -138,10 +138,10 @@ void transport_read_disarm(uv_stream_t *stream) {
 static ssize_t read_once(uv_stream_t *stream, const uv_buf_t *buffer) {
   int fd = stream_watcher(stream)->fd;
   size_t size = SMALLER(buffer->len, LARGEST_TRANSFER);
-  if (!handle_has(stream, STREAM_IS_SOCKET))
-    return count_of(read(fd, buffer->base, size));
   if (stream_is_ipc(stream))
     return ipc_read(stream, buffer);
+  if (!handle_has(stream, STREAM_IS_SOCKET))
+    return count_of(read(fd, buffer->base, size));
   return count_of(recv(fd, buffer->base, size, MSG_DONTWAIT));
 }
 
