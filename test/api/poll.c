@@ -151,7 +151,9 @@ TEST(a_bad_descriptor_is_refused) {
 
 #  ifdef TEST_ON_EPOLL
 TEST(a_regular_file_is_refused) {
-  EXPECT_ERROR(uv_poll_init(loop, &watcher, open("file", O_CREAT | O_RDWR, 0600)), UV_EPERM);
+  int file = open("file", O_CREAT | O_RDWR, 0600);
+  EXPECT_ERROR(uv_poll_init(loop, &watcher, file), UV_EPERM);
+  EXPECT(!(fcntl(file, F_GETFL) & O_NONBLOCK));
 }
 
 TEST(an_error_on_the_descriptor_stops_the_handle) {

@@ -309,3 +309,23 @@ TEST(an_ipc_pipe_that_is_no_socket_cannot_be_read) {
   AWAIT_NOTES(loop, "read:ENOTSOCK");
   close_all(loop);
 }
+
+TEST(a_blocking_write_of_very_many_buffers_is_whole) {
+  DIFFERS("blocking-writes-whole");
+  static uv_buf_t buffers[3000];
+  for (size_t i = 0; i < COUNT_OF(buffers); i++)
+    buffers[i] = *text_buffer("x");
+  pipe_pair(loop, &client, &server, 0);
+  EXPECT_OK(uv_stream_set_blocking(STREAM_OF(&client), 1));
+  EXPECT_OK(uv_write(&w1, STREAM_OF(&client), buffers, COUNT_OF(buffers), note_write));
+  EXPECT_EQ(client.write_queue_size, 0);
+  close_all(loop);
+}
+
+TEST(a_new_reader_does_not_shorten_the_backend_timeout) {
+  DIFFERS("backend-always-current");
+  pipe_pair(loop, &client, &server, 0);
+  EXPECT_OK(uv_read_start(STREAM_OF(&client), lend_buffer, note_read));
+  EXPECT_EQ(uv_backend_timeout(loop), -1);
+  close_all(loop);
+}

@@ -339,3 +339,15 @@ TEST(a_shutdown_made_during_a_connect_follows_it) {
   AWAIT_NOTES(loop, "connect:ok shutdown:ok");
   close_all(loop);
 }
+
+TEST(a_listener_refuses_other_roles_and_is_unchanged) {
+  DIFFERS("stream-roles");
+  uv_udp_t udp;
+  int port = tcp_listener(loop, &server, ignore_connection);
+  EXPECT_OK(uv_udp_init(loop, &udp));
+  EXPECT_ERROR(uv_accept(STREAM_OF(&server), STREAM_OF(&udp)), UV_EINVAL);
+  EXPECT_ERROR(uv_tcp_connect(&connecting, &server, loopback(port), NULL), UV_EISCONN);
+  EXPECT_ERROR(uv_read_start(STREAM_OF(&server), lend_buffer, note_read), UV_ENOTCONN);
+  EXPECT(!uv_is_writable(STREAM_OF(&server)));
+  close_all(loop);
+}

@@ -361,3 +361,21 @@ TEST(a_long_batch_is_counted_as_it_was_sent) {
   EXPECT_EQ(uv_udp_try_send2(&sender, BATCH, buffers, counts, addresses, 0), BATCH);
   close_all(loop);
 }
+
+TEST(a_bad_membership_does_not_bind_the_handle) {
+  DIFFERS("udp-checks-first");
+  uv_os_fd_t descriptor;
+  EXPECT_OK(uv_udp_init(loop, &sender));
+  EXPECT_ERROR(uv_udp_set_membership(&sender, "239.255.0.1", "x", UV_JOIN_GROUP), UV_EINVAL);
+  EXPECT_ERROR(uv_fileno(HANDLE_OF(&sender), &descriptor), UV_EBADF);
+  close_all(loop);
+}
+
+TEST(an_unbound_ipv6_socket_takes_an_ipv6_hop_limit) {
+  DIFFERS("udp-hops-before-bind");
+  SKIP_IF(!has_ipv6(), "no IPv6");
+  EXPECT_OK(uv_udp_init_ex(loop, &sender, AF_INET6));
+  EXPECT_OK(uv_udp_set_ttl(&sender, 9));
+  EXPECT_EQ(option_of(&sender, IPPROTO_IPV6, IPV6_UNICAST_HOPS), 9);
+  close_all(loop);
+}
