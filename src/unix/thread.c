@@ -17,7 +17,7 @@ static size_t default_stack_size(void) {
   if (getrlimit(RLIMIT_STACK, &limit) != 0 ||
       (uint64_t)limit.rlim_cur >= SMALLER((uint64_t)RLIM_INFINITY, SIZE_MAX))
     return STACK_WHEN_UNLIMITED;
-  return (size_t)limit.rlim_cur;
+  return (size_t)limit.rlim_cur - (size_t)limit.rlim_cur % (size_t)sysconf(_SC_PAGESIZE);
 }
 
 static size_t usable_stack_size(size_t wanted) {

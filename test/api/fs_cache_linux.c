@@ -153,3 +153,11 @@ TEST_BARE(the_settings_keep_a_process_from_calls_that_would_kill_it) {
   EXPECT_OK(setenv("XUV_IO_URING", "0", 1));
   use_files_without(FILTER_KILL, calls, COUNT_OF(calls));
 }
+
+FS_TEST(reading_nothing_from_a_folder_is_still_an_error) {
+  char byte;
+  uv_buf_t nothing = uv_buf_init(&byte, 0);
+  uv_file folder = open_file(".", UV_FS_O_RDONLY);
+  EXPECT_ERROR(FS(read, folder, &nothing, 1, -1), UV_EISDIR);
+  EXPECT_OK(FS(close, folder));
+}

@@ -244,3 +244,43 @@ TEST(any_burst_of_changes_leaves_exactly_the_tree_watched) {
   }
   close_all(loop);
 }
+
+static void note_and_restart(uv_fs_event_t *handle, const char *name, int events, int status) {
+  EXPECT_OK(status);
+  note("%s:%d", name, events);
+  if (strcmp(name, "one") == 0)
+    create_directory("top/three");
+  EXPECT_OK(uv_fs_event_stop(handle));
+  EXPECT_OK(uv_fs_event_start(handle, note_and_restart, handle->data, 0));
+}
+
+static void start_restarting(uv_fs_event_t *handle, const char *path) {
+  need_inotify();
+  handle->data = (char *)path;
+  EXPECT_OK(uv_fs_event_init(test_loop(), handle));
+  EXPECT_OK(uv_fs_event_start(handle, note_and_restart, path, 0));
+}
+
+TEST(a_callback_that_restarts_its_watch_loses_no_event) {
+  uv_fs_event_t handle;
+  create_directory("top");
+  start_restarting(&handle, "top");
+  create_directory("top/one");
+  create_directory("top/two");
+  uv_run(loop, UV_RUN_NOWAIT);
+  uv_run(loop, UV_RUN_NOWAIT);
+  EXPECT_NOTES("one:1 two:1 three:1");
+  close_all(loop);
+}
+
+TEST(a_restart_on_a_replaced_file_drops_the_events_of_the_old_one) {
+  uv_fs_event_t handle;
+  append_line("file");
+  append_line("new");
+  start_restarting(&handle, "file");
+  move_entry("new", "file");
+  uv_run(loop, UV_RUN_NOWAIT);
+  uv_run(loop, UV_RUN_NOWAIT);
+  EXPECT_NOTES("file:2");
+  close_all(loop);
+}

@@ -260,3 +260,29 @@ FS_TEST(copying_a_folder_leaves_the_target_alone) {
   EXPECT_ERROR(FS(copyfile, ".", "file", 0), UV_EISDIR);
   EXPECT_STR(text_of("file"), "content");
 }
+
+FS_TEST(sendfile_can_append) {
+  DIFFERS("fs-sendfile-any");
+  make_file("source", "two");
+  make_file("target", "one");
+  uv_file source = open_file("source", UV_FS_O_RDONLY);
+  uv_file target = open_file("target", UV_FS_O_WRONLY | UV_FS_O_APPEND);
+  EXPECT_EQ(FS(sendfile, target, source, 0, SIZE_MAX), 3);
+  EXPECT_STR(text_of("target"), "onetwo");
+  EXPECT_OK(FS(close, source));
+  EXPECT_OK(FS(close, target));
+}
+
+FS_TEST(a_write_goes_on_past_any_number_of_empty_buffers) {
+  DIFFERS("fs-empty-buffers");
+  static uv_buf_t buffers[2000];
+  buffers[COUNT_OF(buffers) - 1] = uv_buf_init("end", 3);
+  uv_file file = open_file("file", UV_FS_O_WRONLY | UV_FS_O_CREAT);
+  EXPECT_EQ(FS(write, file, buffers, COUNT_OF(buffers), -1), 3);
+  EXPECT_OK(FS(close, file));
+}
+
+FS_TEST(the_working_directory_is_no_descriptor) {
+  DIFFERS("no-special-numbers");
+  EXPECT_ERROR(FS(fstat, AT_FDCWD), UV_EBADF);
+}

@@ -252,3 +252,56 @@ TEST(fork_handlers_run_when_a_fork_is_asked_for) {
   job_finish(&job);
   EXPECT_EQ(job.status, 77);
 }
+
+TEST(fork_handlers_do_not_run_otherwise) {
+  DIFFERS("spawn-without-fork");
+  SKIP_IF(under_tsan(), "the sanitizer turns vfork() into fork()");
+  EXPECT_OK(unsetenv("XUV_SPAWN"));
+  EXPECT_OK(pthread_atfork(NULL, NULL, leave_at_once));
+  prepare_shell("printf ran");
+  EXPECT_STR(job_run(&job), "ran");
+}
+
+TEST(a_slot_with_a_descriptor_below_minus_one_is_ignored) {
+  prepare_shell("echo lost >&2 && printf ran");
+  job_inherit(&job, 2, UV_ENOENT);
+  EXPECT_STR(job_run(&job), "ran");
+}
+
+TEST(a_closed_descriptor_leaves_the_pipes_at_their_end) {
+  prepare_shell("true");
+  job_inherit(&job, 2, 999);
+  EXPECT_ERROR(uv_spawn(loop, &job.process, &job.options), UV_EBADF);
+  job_listen(&job);
+  RUN_UNTIL(loop, job.end_of_output == UV_EOF);
+  close_all(loop);
+}
+
+TEST(a_child_can_be_killed_through_its_closed_handle) {
+  prepare_shell("read line");
+  EXPECT_OK(job_start(&job));
+  CLOSE(&job.process, NULL);
+  EXPECT_OK(uv_process_kill(&job.process, SIGKILL));
+  int status;
+  EXPECT_EQ(waitpid(job.process.pid, &status, 0), job.process.pid);
+  EXPECT(WIFSIGNALED(status));
+  close_all(loop);
+}
+
+TEST(a_created_pipe_has_buffers_of_64_kib) {
+  prepare_shell("true");
+  EXPECT_OK(job_start(&job));
+  int size = 0;
+  EXPECT_OK(uv_send_buffer_size(HANDLE_OF(&job.input), &size));
+  EXPECT(size == 65536 || size == 2 * 65536); /* Linux doubles it. */
+  job_finish(&job);
+}
+
+#ifdef TEST_ON_EPOLL /* Not the emulation of macOS, which has no such signals. */
+TEST(an_ignored_real_time_signal_stays_ignored) {
+  SKIP_IF(under_qemu(), "the emulator renumbers real-time signals");
+  EXPECT(signal(40, SIG_IGN) != SIG_ERR);
+  prepare_shell("kill -40 $$; printf alive");
+  EXPECT_STR(job_run(&job), "alive");
+}
+#endif

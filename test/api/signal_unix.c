@@ -248,3 +248,24 @@ TEST(loops_may_come_and_go_while_signals_arrive) {
     run_threads_until_signalled(200);
   close_all(loop);
 }
+
+TEST(lasting_handles_are_called_first_and_by_address) {
+  uv_signal_t handles[] = {{.data = "a"}, {.data = "b"}, {.data = "c"}};
+  watch_once(&handles[0], SIGUSR1);
+  watch(&handles[2], note_signal, SIGUSR1);
+  watch(&handles[1], note_signal, SIGUSR1);
+  raise_and_run(SIGUSR1);
+  EXPECT_NOTES("b:1 c:1 a:1");
+  close_all(loop);
+}
+
+TEST(a_handle_that_was_one_shot_can_be_started_to_last) {
+  DIFFERS("one-shot-per-start");
+  watch_once(&first, SIGUSR1);
+  raise_and_run(SIGUSR1);
+  EXPECT_OK(uv_signal_start(&first, note_signal, SIGUSR1));
+  raise_and_run(SIGUSR1);
+  raise_and_run(SIGUSR1);
+  EXPECT_NOTES("first:1 first:1 first:1");
+  close_all(loop);
+}

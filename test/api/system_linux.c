@@ -75,3 +75,20 @@ TEST_BARE(a_title_may_outgrow_the_command_line) {
   DIFFERS("title-whole");
   run_child("long_title");
 }
+
+TEST_BARE(a_processor_has_a_speed_if_the_kernel_lists_one) {
+  DIFFERS("cpu-speed");
+  char line[256];
+  bool listed = false;
+  FILE *file = fopen("/proc/cpuinfo", "r");
+  EXPECT(file != NULL);
+  while (!listed && fgets(line, sizeof line, file))
+    listed = strncmp(line, "cpu MHz", 7) == 0;
+  EXPECT_OK(fclose(file));
+  SKIP_IF(!listed, "the kernel lists no speed");
+  uv_cpu_info_t *cpus;
+  int count;
+  EXPECT_OK(uv_cpu_info(&cpus, &count));
+  EXPECT_GT(cpus[0].speed, 0);
+  uv_free_cpu_info(cpus, count);
+}

@@ -10,6 +10,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+extern char **environ; /* NOLINT(readability-redundant-declaration) */
+
 static const uv_uid_t no_such_id = 1234567;
 
 TEST_BARE(ids_names_and_descriptors_are_the_systems) {
@@ -111,4 +113,27 @@ TEST_BARE(signals_do_not_cut_a_sleep_short) {
   uv_sleep(30);
   EXPECT_GE(uv_hrtime() - start, 30000000);
   EXPECT_OK(setitimer(ITIMER_REAL, &never, NULL));
+}
+
+TEST_BARE(a_variable_may_have_an_empty_name) {
+  static char *entries[] = {"=a=b", NULL};
+  char **before = environ;
+  uv_env_item_t *items;
+  int count;
+  environ = entries;
+  EXPECT_OK(uv_os_environ(&items, &count));
+  environ = before;
+  EXPECT_EQ(count, 1);
+  EXPECT_STR(items[0].name, "");
+  EXPECT_STR(items[0].value, "a=b");
+  uv_os_free_environ(items, count);
+}
+
+TEST_BARE(the_size_asked_for_is_the_size_needed) {
+  DIFFERS("exact-sizes");
+  char folder[3];
+  size_t size = sizeof folder;
+  EXPECT_OK(uv_os_setenv("TMPDIR", "/a/"));
+  EXPECT_OK(uv_os_tmpdir(folder, &size));
+  EXPECT_STR(folder, "/a");
 }

@@ -324,3 +324,19 @@ TEST(a_job_may_call_exit) {
   job_finish(&job);
   EXPECT_EQ(job.status, 7);
 }
+
+static void cancel_again(uv_work_t *request, int status) {
+  note_work(request, status);
+  EXPECT_ERROR(uv_cancel((uv_req_t *)request), UV_EBUSY);
+}
+
+TEST(a_cancelled_job_is_called_back_once) {
+  DIFFERS("cancel-once");
+  uv_work_t request = {0};
+  occupy_pool(loop);
+  EXPECT_OK(uv_queue_work(loop, &request, empty_job, cancel_again));
+  EXPECT_OK(uv_cancel((uv_req_t *)&request));
+  gate_open();
+  uv_run(loop, UV_RUN_DEFAULT);
+  EXPECT_NOTES("work:ECANCELED");
+}

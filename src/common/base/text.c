@@ -21,7 +21,7 @@ int text_copy_out(const char *text, size_t length, char *buffer, size_t *size) {
 int text_copy_out_if_any(const char *text, char *buffer, size_t *size) {
   if (text)
     return text_copy_out(text, strlen(text), buffer, size);
-  if (size)
+  if (buffer && size)
     *size = 0;
   return UV_EINVAL;
 }

@@ -9,6 +9,7 @@ struct process {
   uv_exit_cb exit_cb;
   int pid;
   struct child *child; /* while active */
+  bool is_unreaped;    /* ours, and not seen to end: its id is its own even after a close */
 };
 OVERLAY(process, uv_process_t)
 SAME_FIELD(struct process, pid, uv_process_t, pid);
@@ -18,6 +19,7 @@ static void process_init(uv_loop_t *loop, uv_process_t *handle) {
   handle->exit_cb = NULL;
   handle->pid = 0;
   process_of(handle)->child = NULL;
+  process_of(handle)->is_unreaped = false;
 }
 
 static bool is_created_among(const uv_process_options_t *options, int slots, const void *pipe) {
@@ -94,6 +96,7 @@ static int spawn(uv_process_t *handle, uv_process_options_t options, const xuv_p
   if (error)
     return error;
   handle->exit_cb = options.exit_cb;
+  process_of(handle)->is_unreaped = true;
   handle_start(handle);
   return 0;
 }
@@ -139,8 +142,10 @@ int xuv_pty_resize(uv_process_t *handle, int columns, int rows) {
 
 int uv_process_kill(uv_process_t *process, int signum) {
   struct child *child = process_of(process)->child;
+  if (child)
+    return child_kill(child, signum);
   /* Once a child has ended, its id may be another's. */
-  return child ? child_kill(child, signum) : UV_ESRCH;
+  return process_of(process)->is_unreaped ? child_kill_released(process->pid, signum) : UV_ESRCH;
 }
 
 uv_pid_t uv_process_get_pid(const uv_process_t *process) {
@@ -149,6 +154,8 @@ uv_pid_t uv_process_get_pid(const uv_process_t *process) {
 
 void process_close(uv_process_t *handle) {
   struct process *self = process_of(handle);
+  if (self->child && self->is_unreaped && child_kill(self->child, 0) == UV_ESRCH)
+    self->is_unreaped = false;
   if (self->child)
     child_release(self->child);
   self->child = NULL;
@@ -156,6 +163,7 @@ void process_close(uv_process_t *handle) {
 }
 
 void process_on_exit(uv_process_t *owner, int64_t status, int signum) {
+  process_of(owner)->is_unreaped = false;
   process_close(owner);
   if (owner->exit_cb)
     DISPATCH(handle_loop(owner), "exit", owner->exit_cb, owner, status, signum);

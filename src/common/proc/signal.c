@@ -8,7 +8,6 @@
 #define LAST_SIGNAL 128
 
 enum {
-  SIGNAL_ONE_SHOT = 0x100,
   SIGNAL_SPENT = 0x200, /* a one-shot handle's callback is running */
   COUNTED_SHIFT = 16,   /* these flags hold the signal whose arrivals were counted */
   COUNTED_MASK = 0xff << COUNTED_SHIFT,
@@ -28,6 +27,7 @@ struct signal {
   struct mail mail;
   _Atomic(struct signal *) next;
   struct signal *previous;
+  bool one_shot; /* not a flag, since other threads read it */
 };
 OVERLAY(signal, uv_signal_t)
 SAME_FIELD(struct signal, signum, uv_signal_t, signum);
@@ -85,19 +85,28 @@ static enum signal_action wanted_action(const struct audience *audience) {
   return audience->last ? SIGNAL_CATCH_ONCE : SIGNAL_DEFAULT;
 }
 
+/* The order in which libuv is seen to call them: lasting handles first, then by address. */
+static bool comes_before(const struct signal *self, const struct signal *other) {
+  return self->one_shot != other->one_shot ? other->one_shot : (uintptr_t)self < (uintptr_t)other;
+}
+
 static void audience_add(struct audience *audience, struct signal *self) {
-  self->next = NULL;
-  self->previous = audience->last;
-  atomic_store(audience->last ? &audience->last->next : &audience->first, self);
-  audience->last = self;
-  audience->lasting += !handle_has(self, SIGNAL_ONE_SHOT);
+  struct signal *next = NULL;
+  struct signal *previous = audience->last;
+  for (; previous && comes_before(self, previous); previous = previous->previous)
+    next = previous;
+  self->next = next;
+  self->previous = previous;
+  atomic_store(previous ? &previous->next : &audience->first, self);
+  *(next ? &next->previous : &audience->last) = self;
+  audience->lasting += !self->one_shot;
 }
 
 static void audience_remove(struct audience *audience, struct signal *self) {
   struct signal *next = self->next;
   atomic_store(self->previous ? &self->previous->next : &audience->first, next);
   *(next ? &next->previous : &audience->last) = self->previous;
-  audience->lasting -= !handle_has(self, SIGNAL_ONE_SHOT);
+  audience->lasting -= !self->one_shot;
   /* A handler on another thread may still be looking at the handle. */
   while (atomic_load(&audience->walkers))
     os_yield();
@@ -127,7 +136,7 @@ static void leave(struct signal *self) {
 
 static void call(struct loop *loop, struct signal *self) {
   uv_signal_t *handle = (uv_signal_t *)self;
-  handle_set_to(self, SIGNAL_SPENT, handle_has(self, SIGNAL_ONE_SHOT));
+  handle_set_to(self, SIGNAL_SPENT, self->one_shot);
   if (self->signal_cb && handle_has(self, HANDLE_INTERNAL))
     self->signal_cb(handle, self->signum);
   else if (self->signal_cb)
@@ -175,7 +184,7 @@ static int start(uv_signal_t *handle, uv_signal_cb signal_cb, int signum, bool o
     uv_signal_stop(handle);
     if (signum < 0 || signum > LAST_SIGNAL)
       return UV_EINVAL;
-    handle_set_to(self, SIGNAL_ONE_SHOT, one_shot);
+    self->one_shot = one_shot;
     count_arrivals_of(self, signum);
     int error = join(self, signum);
     if (error)

@@ -29,6 +29,9 @@ int child_watch(uv_process_t *owner, struct child **result);
 
 int child_kill(struct child *child, int signum);
 
+/* Signals a child that was released alive. UV_ESRCH where its id is not kept from reuse. */
+int child_kill_released(uv_pid_t pid, int signum);
+
 /* UV_ENOTTY if the child was given no terminal. */
 int child_resize(struct child *child, int columns, int rows);
 

@@ -15,6 +15,9 @@ int file_watch_open(uv_fs_event_t *owner, const char *path, bool recursive,
 /* Nothing is reported afterwards. */
 void file_watch_close(struct file_watch *watch);
 
+/* Whether both are known to watch one file in one way, so that they report the same. */
+bool file_watch_is_same(const struct file_watch *watch, const struct file_watch *other);
+
 /* What a watch calls. Each `name` is copied, and none of them can fail. */
 
 /* `events` is a set of uv_fs_event. */

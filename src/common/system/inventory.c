@@ -23,9 +23,8 @@ static int append(struct inventory *list, const void *item, size_t size, char *t
 
 /* Variables */
 
-int inventory_add_variable(struct inventory *variables, const char *entry) {
-  /* A name may begin with '=', as those of Windows' per-drive folders do. */
-  const char *equals = *entry ? strchr(entry + 1, '=') : NULL;
+int inventory_add_variable(struct inventory *variables, const char *entry, size_t shortest_name) {
+  const char *equals = strlen(entry) > shortest_name ? strchr(entry + shortest_name, '=') : NULL;
   if (equals == NULL)
     return 0;
 

@@ -22,8 +22,9 @@ struct inventory {
   int capacity;
 };
 
-/* `entry` is "NAME=value"; anything else is left out. */
-int inventory_add_variable(struct inventory *variables, const char *entry);
+/* `entry` is "NAME=value", with at least `shortest_name` bytes of name; anything else is left out.
+ */
+int inventory_add_variable(struct inventory *variables, const char *entry, size_t shortest_name);
 
 /* An empty `model` and 0 `megahertz` are unknown ones. */
 int inventory_add_cpu(struct inventory *cpus, const char *model, int megahertz,

@@ -26,18 +26,39 @@ struct fs_event {
   uv_handle_t handle;
   char *path; /* follows the subscription in memory */
   struct subscription *subscription;
+  /* Stopped by the running callback. It lasts until that returns, so a restart loses nothing. */
+  struct subscription *paused;
   unsigned pins;
+  bool in_callback;
 };
 OVERLAY(fs_event, uv_fs_event_t)
+
+static void subscription_free(struct subscription *subscription) {
+  if (subscription->watch)
+    file_watch_close(subscription->watch);
+  for (struct list *link; (link = list_take(&subscription->reports));)
+    memory_free(CONTAINER_OF(link, struct report, link));
+  memory_free(subscription);
+}
+
+static void drop_paused(struct fs_event *event) {
+  if (event->paused)
+    subscription_free(event->paused);
+  event->paused = NULL;
+}
 
 static void deliver(struct deferred *delivery) {
   struct report *queued = CONTAINER_OF(delivery, struct report, delivery);
   list_remove(&queued->link);
   struct report report = *queued;
   queued->status = 0;
-  uv_fs_event_cb callback = fs_event_of(report.handle)->subscription->callback;
+  struct fs_event *event = fs_event_of(report.handle);
+  uv_fs_event_cb callback = event->subscription->callback;
+  event->in_callback = true;
   DISPATCH(handle_loop(report.handle), "fs_event", callback, report.handle, report.name,
            report.status ? 0 : report.events, report.status);
+  event->in_callback = false;
+  drop_paused(event);
   if (report.name)
     memory_free(queued);
 }
@@ -51,6 +72,8 @@ static void report_init(struct report *report, uv_fs_event_t *handle, char *name
 
 static void queue_report(uv_fs_event_t *handle, const char *name, int events, int status) {
   struct subscription *subscription = fs_event_of(handle)->subscription;
+  if (!subscription)
+    return;
   size_t size = name ? strlen(name) + 1 : 0;
   struct report *report = name ? memory_allocate(sizeof *report + size) : NULL;
   if (report) {
@@ -86,22 +109,34 @@ void fs_event_unpin(uv_fs_event_t *owner) {
 }
 
 static void unsubscribe(struct fs_event *event) {
-  for (struct list *link; (link = list_take(&event->subscription->reports));) {
-    struct report *report = CONTAINER_OF(link, struct report, link);
-    deferred_cancel(&report->delivery);
-    memory_free(report);
-  }
+  LIST_EACH(link, &event->subscription->reports)
+    deferred_cancel(&CONTAINER_OF(link, struct report, link)->delivery);
   deferred_cancel(&event->subscription->nameless.delivery);
-  memory_free(event->subscription);
+  if (event->in_callback && event->subscription->watch)
+    event->paused = event->subscription;
+  else
+    subscription_free(event->subscription);
   event->subscription = NULL;
   event->path = NULL;
+}
+
+static void resume_reports(struct fs_event *event) {
+  if (!event->paused || !file_watch_is_same(event->paused->watch, event->subscription->watch))
+    return;
+  for (struct list *link; (link = list_take(&event->paused->reports));) {
+    list_append(&event->subscription->reports, link);
+    deferred_queue(&handle_loop(event)->pending, &CONTAINER_OF(link, struct report, link)->delivery,
+                   deliver);
+  }
 }
 
 int uv_fs_event_init(uv_loop_t *loop, uv_fs_event_t *handle) {
   handle_init(loop, handle, UV_FS_EVENT);
   fs_event_of(handle)->subscription = NULL;
   fs_event_of(handle)->path = NULL;
+  fs_event_of(handle)->paused = NULL;
   fs_event_of(handle)->pins = 0;
+  fs_event_of(handle)->in_callback = false;
   return 0;
 }
 
@@ -113,6 +148,7 @@ int uv_fs_event_start(uv_fs_event_t *handle, uv_fs_event_cb cb, const char *path
   struct subscription *subscription = memory_allocate(sizeof *subscription + size);
   if (!subscription)
     return UV_ENOMEM;
+  subscription->watch = NULL;
   subscription->callback = cb;
   list_init(&subscription->reports);
   report_init(&subscription->nameless, handle, NULL, UV_CHANGE);
@@ -122,17 +158,19 @@ int uv_fs_event_start(uv_fs_event_t *handle, uv_fs_event_cb cb, const char *path
   event->path = memcpy(subscription + 1, path, size);
   int error =
       file_watch_open(handle, event->path, flags & UV_FS_EVENT_RECURSIVE, &subscription->watch);
-  if (error)
+  if (error) {
     unsubscribe(event);
-  else
-    handle_start(handle);
-  return error;
+    return error;
+  }
+  resume_reports(event);
+  drop_paused(event);
+  handle_start(handle);
+  return 0;
 }
 
 int uv_fs_event_stop(uv_fs_event_t *handle) {
   if (handle_is_active(handle)) {
     handle_stop(handle);
-    file_watch_close(fs_event_of(handle)->subscription->watch);
     unsubscribe(fs_event_of(handle));
   }
   return 0;
@@ -140,6 +178,7 @@ int uv_fs_event_stop(uv_fs_event_t *handle) {
 
 void fs_event_close(uv_fs_event_t *handle) {
   uv_fs_event_stop(handle);
+  drop_paused(fs_event_of(handle));
   if (fs_event_of(handle)->pins > 0)
     handle_hold(handle);
 }

@@ -101,3 +101,8 @@ void file_watch_close(struct file_watch *watch) {
   list_remove(&watch->link);
   memory_free(watch);
 }
+
+bool file_watch_is_same(const struct file_watch *watch, const struct file_watch *other) {
+  return watch->file_id != 0 && watch->file_id == other->file_id &&
+         watch->recursive == other->recursive;
+}

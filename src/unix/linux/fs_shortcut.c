@@ -98,6 +98,9 @@ static enum shortcut try_read(uv_fs_t *req) {
   struct record *record = record_of(call->file);
   if (!settings()->may_read_inline || (call->range.offset < 0 && is_in_use(call->file)))
     return SHORTCUT_NONE;
+  /* A vectored read of nothing skips checks that read() makes. */
+  if (call->count == 1 && call->buffers->len == 0)
+    return SHORTCUT_NONE;
   unsigned char skips = atomic_load_relaxed(&record->skips);
   if (skips > 0) {
     atomic_store_relaxed(&record->skips, skips - 1);

@@ -21,6 +21,7 @@ struct file_watch {
   uv_fs_event_t *owner;
   const char *path;
   bool recursive;
+  int file_id; /* the same for all watches of a file; 0 if the back end cannot tell */
   struct file_source *source; /* the back end's; NULL if the watch did not survive a fork */
 };
 

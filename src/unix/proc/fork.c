@@ -14,6 +14,7 @@
 #include <termios.h>
 
 #define STATUS_NOT_STARTED 127
+#define LAST_CLASSIC_SIGNAL 31
 
 /* macOS deprecates vfork(), and its launcher always asks for fork(). */
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
@@ -21,8 +22,13 @@
 static void reset_signal_actions(void) {
   struct sigaction action = {.sa_flags = 0};
   action.sa_handler = SIG_DFL;
-  for (int signum = 1; signum < NSIG; signum++)
-    (void)sigaction(signum, &action, NULL);
+  for (int signum = 1; signum < NSIG; signum++) {
+    struct sigaction old;
+    /* As with libuv, a real-time signal that is ignored stays so. */
+    if (sigaction(signum, &action, &old) == 0 && signum > LAST_CLASSIC_SIGNAL &&
+        old.sa_handler == SIG_IGN)
+      (void)sigaction(signum, &old, NULL);
+  }
 }
 
 /* Moves a descriptor out of the way of the slots. */

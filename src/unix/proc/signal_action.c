@@ -20,7 +20,7 @@ static int prepare_for_forks(void) {
 }
 
 int signal_set_action(int signum, enum signal_action action) {
-  struct sigaction setting = {.sa_flags = SA_RESTART};
+  struct sigaction setting = {.sa_flags = action == SIGNAL_DEFAULT ? 0 : SA_RESTART};
   setting.sa_handler = action == SIGNAL_DEFAULT ? SIG_DFL : on_signal;
   if (action == SIGNAL_CATCH_ONCE)
     setting.sa_flags |= (int)SA_RESETHAND;

@@ -53,13 +53,8 @@ static int copy_for_stream(int fd, int *copy) {
   return status_of(*copy);
 }
 
-/* The BSDs start a socket pair at 8 KiB. */
-static void widen(const int ends[2]) {
-  int size = 0;
-  if (getsockopt(ends[0], SOL_SOCKET, SO_SNDBUF, &size, &(socklen_t){sizeof size}) != 0 ||
-      size >= PIPE_CAPACITY)
-    return;
-  size = PIPE_CAPACITY;
+static void set_capacity(const int ends[2]) {
+  int size = PIPE_CAPACITY;
   for (int i = 0; i < 2; i++) {
     (void)setsockopt(ends[i], SOL_SOCKET, SO_SNDBUF, &size, sizeof size);
     (void)setsockopt(ends[i], SOL_SOCKET, SO_RCVBUF, &size, sizeof size);
@@ -71,7 +66,7 @@ static int create_pipe(struct slot *slot, uv_stream_t *stream) {
   int error = descriptor_socket_pair(SOCK_STREAM, 0, ends);
   if (error)
     return error;
-  widen(ends);
+  set_capacity(ends);
   *slot = (struct slot){ends[1], ends[1], ends[0], (uv_pipe_t *)stream};
   if (ends[0] < STANDARD_SLOTS) {
     error = copy_for_stream(ends[0], &slot->parent_end);
@@ -80,12 +75,21 @@ static int create_pipe(struct slot *slot, uv_stream_t *stream) {
   return error;
 }
 
+/* libuv refuses -1, and ignores a slot with any other negative number. */
 static int inherit(struct slot *slot, int fd) {
-  slot->source = fd;
-  return fd < 0 ? UV_EINVAL : status_of(fcntl(fd, F_GETFD));
+  slot->source = LARGER(fd, -1);
+  return fd == -1 ? UV_EINVAL : 0;
 }
 
-static int fill_slots(struct launch *launch) {
+static int check_sources(const struct launch *launch) {
+  for (const struct slot *slot = launch->slots; slot < launch->slots + launch->slot_count; slot++)
+    if (slot->source >= 0 && fcntl(slot->source, F_GETFD) < 0)
+      return -errno;
+  return 0;
+}
+
+/* `refusal` is an error that still leaves the pipes open, as a failure to execute does. */
+static int fill_slots(struct launch *launch, int *refusal) {
   const uv_process_options_t *options = launch->options;
   int error = 0;
   /* What is inherited comes first: a new pipe could take the number of a closed descriptor. */
@@ -95,6 +99,7 @@ static int fill_slots(struct launch *launch) {
     else if (stdio_kind(options, i) == UV_INHERIT_STREAM)
       error = uv_fileno((uv_handle_t *)options->stdio[i].data.stream, &launch->slots[i].source);
   }
+  *refusal = check_sources(launch);
   for (int i = 0; !error && i < options->stdio_count; i++)
     if (stdio_kind(options, i) == UV_CREATE_PIPE)
       error = create_pipe(&launch->slots[i], options->stdio[i].data.stream);
@@ -165,13 +170,16 @@ static void launch_free(struct launch *launch) {
 static pid_t start(struct child *child, const uv_process_options_t *options,
                    const xuv_pty_options_t *pty) {
   struct launch launch = {.on_terminal = pty != NULL};
+  int refusal = 0;
   int error = launch_init(&launch, options);
   if (!error)
-    error = fill_slots(&launch);
+    error = fill_slots(&launch, &refusal);
   if (!error && pty)
     error = fill_terminal_slots(&launch, pty, child);
   if (!error)
     error = open_pipes(&launch);
+  if (!error)
+    error = refusal;
   pid_t pid = error ? error : launch_program(&launch);
   launch_free(&launch);
   return pid;
@@ -208,6 +216,10 @@ int child_watch(uv_process_t *owner, struct child **result) {
 
 int child_kill(struct child *child, int signum) {
   return child->state >= CHILD_LOST ? UV_ESRCH : uv_kill(child->entry.pid, signum);
+}
+
+int child_kill_released(uv_pid_t pid, int signum) {
+  return uv_kill(pid, signum);
 }
 
 int child_resize(struct child *child, int columns, int rows) {

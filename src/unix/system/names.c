@@ -80,7 +80,7 @@ int os_variable_set(const char *name, const char *value) {
 int os_list_variables(struct inventory *variables) {
   int error = 0;
   for (char **entry = environment_entries(); entry != NULL && *entry != NULL && !error; entry++)
-    error = inventory_add_variable(variables, *entry);
+    error = inventory_add_variable(variables, *entry, 0);
   return error;
 }
 

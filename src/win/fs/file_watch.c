@@ -236,3 +236,9 @@ void file_watch_close(struct file_watch *watch) {
   watch->name = NULL;
   fs_event_pin(watch->owner);
 }
+
+bool file_watch_is_same(const struct file_watch *watch, const struct file_watch *other) {
+  (void)watch;
+  (void)other;
+  return false;
+}

@@ -159,3 +159,9 @@ int child_kill(struct child *child, int signum) {
     child->signum = signum;
   return error;
 }
+
+int child_kill_released(uv_pid_t pid, int signum) {
+  (void)pid;
+  (void)signum;
+  return UV_ESRCH;
+}

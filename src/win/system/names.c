@@ -170,7 +170,7 @@ int os_list_variables(struct inventory *variables) {
     char *text;
     error = wide_to_text(entry, -1, &text);
     if (!error)
-      error = inventory_add_variable(variables, text);
+      error = inventory_add_variable(variables, text, 1); /* "=C:" is a name */
     memory_free(text);
   }
   FreeEnvironmentStringsW(block);

@@ -275,6 +275,8 @@ int notifier_add(struct file_watch *watch) {
   if (error) {
     notifier_remove(watch);
     watch->source = NULL;
+  } else if (watch->source->root) {
+    watch->file_id = watch->source->root->id;
   }
   return error;
 }
