@@ -152,6 +152,7 @@ static void approve_opens(void *listener) {
     struct fanotify_event_metadata event;
     EXPECT_EQ(read(*(int *)listener, &event, sizeof event), sizeof event);
     count_question((uint32_t)event.pid);
+    uv_sleep(2); /* An answer that comes before the opener has gone to sleep cannot be noticed. */
     struct fanotify_response response = {event.fd, FAN_ALLOW};
     EXPECT_EQ(write(*(int *)listener, &response, sizeof response), sizeof response);
     EXPECT_OK(close(event.fd));
