@@ -5,10 +5,11 @@
 #include "seam/os_fs.h"
 #include "work/pool.h"
 
-/* Bounds the inline work between two polls. A unit is a small call or this much copying: each takes
- * a few microseconds. */
+/* Bounds the inline work between two polls, in units of about a microsecond. What a busy loop asks
+ * beyond that goes to the pool, which is cheap in bulk and has other processors to use. */
 enum {
-  INLINE_BUDGET = 4096,
+  INLINE_BUDGET = 128,
+  WEIGHT_OF_LOOKUP = 4, /* any request but a read takes several system calls */
   BYTES_PER_WEIGHT = 16 * 1024
 };
 
@@ -59,7 +60,8 @@ static int submit(struct loop *loop, uv_fs_t *req) {
 
 static void complete_inline(struct loop *loop, uv_fs_t *req) {
   struct fs_call *call = fs_call_of(req);
-  call->weight = (uint16_t)(1 + call->range.length / BYTES_PER_WEIGHT);
+  call->weight = req->fs_type == UV_FS_READ ? (uint16_t)(1 + call->range.length / BYTES_PER_WEIGHT)
+                                            : WEIGHT_OF_LOOKUP;
   loop->inline_jobs += call->weight;
   job_adopt(loop, req, &kind);
   fs_complete(req, req->result);
