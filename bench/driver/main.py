@@ -17,8 +17,8 @@ PAGE = Path(__file__).resolve().parents[2] / "docs/performance.md"
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("bench/run", description=__doc__)
     parser.add_argument("words", nargs="*", help="run only the rows with one of these in the title")
-    parser.add_argument("--rounds", type=int, default=5, help="runs for each median (default 5)")
-    parser.add_argument("--seconds", type=float, default=0.3, help="length of a run (default 0.3)")
+    parser.add_argument("--rounds", type=int, default=9, help="runs for each median (default 9)")
+    parser.add_argument("--seconds", type=float, default=0.2, help="length of a run (default 0.2)")
     parser.add_argument("--quick", action="store_true", help="skip one core and the busy machine")
     parser.add_argument("--publish", action="store_true", help="rewrite docs/performance.md")
     for name in (*LIBRARIES, "node", "programs"):
@@ -39,12 +39,12 @@ def chosen(rows: tuple[Row, ...], words: list[str]) -> list[Row]:
 
 
 def measure_row(bench: Bench, row: Row, options: argparse.Namespace) -> report.Result:
-    rounds = min(options.rounds, 3) if row.is_server else options.rounds
+    rounds = min(options.rounds, 5) if row.is_server else options.rounds
     result = report.Result(row, bench.medians(row, LIBRARIES + row.peers, rounds))
     if row.stressed and not options.quick:
         for name, condition in zip(report.CONDITIONS, (one_core, busy_machine)):
             with condition():
-                times = bench.medians(row, LIBRARIES, min(rounds, 3))
+                times = bench.medians(row, LIBRARIES, min(rounds, 5))
             result.stressed[name] = report.ratio_of(times)
     return result
 

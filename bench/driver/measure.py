@@ -81,7 +81,7 @@ class Bench:
 
 def load(url: str, connections: int) -> float:
     report = subprocess.check_output(
-        ["wrk", "-t1", f"-c{connections}", "-d2s", "--timeout=10s", f"{url}/4k.bin"], text=True)
+        ["wrk", "-t1", f"-c{connections}", "-d1s", "--timeout=10s", f"{url}/4k.bin"], text=True)
     rate = re.search(r"Requests/sec:\s*([\d.]+)", report)
     if not rate or "Socket errors" in report or "Non-2xx" in report:
         raise SystemExit(f"wrk met errors:\n{report}")

@@ -26,7 +26,10 @@ class Row:
 
 
 ROWS = (
-    Row("Restart one of 100,000 timers", "timer_restart", 100_000, 10, peers=TIMER_PEERS),
+    Row("Restart one of 100,000 timers, each in turn", "timer_turns", 100_000, 10,
+        peers=TIMER_PEERS),
+    Row("Restart one of 100,000 timers, at random", "timer_restart", 100_000, 10,
+        peers=TIMER_PEERS),
     Row("The same, to a random deadline", "timer_shuffle", 100_000, peers=TIMER_PEERS),
     Row("Start and fire 300,000 timers, CPU", "timer_fire", 300_000, 4, cpu=True, peers=TIMER_PEERS),
     Row("Empty iteration with a listener", "empty_iteration", 1, 1.05, peers=ALL_PEERS),
@@ -38,6 +41,8 @@ ROWS = (
     Row("Cached stat", "cached_stat", 1, 3),
     Row("Spawn from a 512 MiB parent", "spawn", 512, 20),
     Row("TCP echo, 100 connections, server CPU", "echo", 100, 1.08, cpu=True, peers=ALL_PEERS),
+    Row("File server, 4 KiB, 10 connections", "http", 10, 2, "file_server"),
+    Row("File server, 4 KiB, 100 connections", "http", 100, 2, "file_server"),
     Row("File server, 4 KiB, 1,000 connections", "http", 1000, 2, "file_server"),
     Row("Node.js fs.promises.stat", "stat", 1, 2.5, "node"),
     Row("Node.js fs.promises.readFile, 4 KiB", "read_file", 1, 1.5, "node"),

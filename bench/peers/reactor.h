@@ -13,6 +13,7 @@ void reactor_restart_timer(unsigned index, unsigned ms);
 void reactor_update_time(void);
 
 void timer_restart(unsigned count);
+void timer_turns(unsigned count);
 void timer_shuffle(unsigned count);
 void timer_fire(unsigned count);
 

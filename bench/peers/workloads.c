@@ -52,6 +52,7 @@ int main(int argc, char **argv) {
   static const struct workload workloads[] = {
 #ifdef HAS_TIMERS
       {"timer_restart", timer_restart},
+      {"timer_turns", timer_turns},
       {"timer_shuffle", timer_shuffle},
       {"timer_fire", timer_fire},
 #endif

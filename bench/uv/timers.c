@@ -14,27 +14,31 @@ static void make_timers(unsigned count) {
   uv_update_time(LOOP);
 }
 
-static void restart_timers(unsigned count, unsigned spread) {
+static void restart_timers(unsigned count, bool in_turn, unsigned spread) {
   make_timers(count);
   for (unsigned i = 0; i < count; i++)
     uv_timer_start(&timers[i], on_timer, 30000 + bench_random(30000), 0);
   bench_start();
-  for (unsigned n = 0; bench_count(1024); n++) {
+  for (unsigned n = 0, index = 0; bench_count(1024); n++) {
     if (n % 1024 == 0)
       uv_update_time(LOOP);
-    uv_timer_t *timer = &timers[bench_random(count)];
-    uv_timer_start(timer, on_timer, 60000 - bench_random(spread), 0);
+    index = in_turn ? (index + 1 < count ? index + 1 : 0) : bench_random(count);
+    uv_timer_start(&timers[index], on_timer, 60000 - bench_random(spread), 0);
   }
   bench_finish();
 }
 
 /* As idle timeouts are restarted: always with the same length. */
 void bench_timer_restart(unsigned size) {
-  restart_timers(size, 0);
+  restart_timers(size, false, 0);
+}
+
+void bench_timer_turns(unsigned size) {
+  restart_timers(size, true, 0);
 }
 
 void bench_timer_shuffle(unsigned size) {
-  restart_timers(size, 30000);
+  restart_timers(size, false, 30000);
 }
 
 void bench_timer_fire(unsigned size) {

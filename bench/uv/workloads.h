@@ -8,11 +8,12 @@
 
 /* clang-format off */
 #define WORKLOADS(X) \
-  X(timer_restart) X(timer_shuffle) X(timer_fire) X(timer_precise) X(empty_iteration) \
-  X(async_one) X(async_ping_pong) X(poll_one) X(signal_one) X(pool) \
-  X(pool_paced) X(cached_read) X(cached_stat) X(uncached_read) X(direct_read) \
-  X(flood_lateness) X(spawn) X(child_exits) X(echo) X(accepts) \
-  X(idle) X(bulk_tcp) X(bulk_pipe) X(small_writes) X(datagrams)
+  X(timer_turns) X(timer_restart) X(timer_shuffle) X(timer_fire) X(timer_precise) \
+  X(empty_iteration) X(async_one) X(async_ping_pong) X(poll_one) X(signal_one) \
+  X(pool) X(pool_paced) X(cached_read) X(cached_stat) X(uncached_read) \
+  X(direct_read) X(flood_lateness) X(spawn) X(child_exits) X(echo) \
+  X(accepts) X(idle) X(bulk_tcp) X(bulk_pipe) X(small_writes) \
+  X(datagrams)
 /* clang-format on */
 
 #define DECLARE(name) void bench_##name(unsigned size);

@@ -45,9 +45,7 @@ static void hook_call(struct loop *loop, enum hook_kind kind, struct hook *hook)
     DISPATCH(loop, "check", (uv_check_cb)hook->callback, (uv_check_t *)hook);
 }
 
-void hooks_run(struct loop *loop, enum hook_kind kind) {
-  if (list_is_empty(&loop->hooks[kind]))
-    return;
+void hooks_call(struct loop *loop, enum hook_kind kind) {
   struct list batch;
   list_move(&loop->hooks[kind], &batch);
   for (struct list *node; (node = list_take(&batch));) {

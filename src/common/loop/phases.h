@@ -18,7 +18,13 @@ static inline void clock_refresh(struct loop *loop) {
 uint64_t timers_next(struct loop *loop);
 void timers_run(struct loop *loop);
 
-void hooks_run(struct loop *loop, enum hook_kind kind);
+void hooks_call(struct loop *loop, enum hook_kind kind);
+
+static inline void hooks_run(struct loop *loop, enum hook_kind kind) {
+  if (!list_is_empty(&loop->hooks[kind]))
+    hooks_call(loop, kind);
+}
+
 void immediates_run(struct loop *loop);
 void closing_run(struct loop *loop);
 

@@ -83,8 +83,7 @@ static void deliver_mail(struct loop *loop, bool was_there) {
 }
 
 /* Waits once, and returns whether there was anything to do. */
-static bool poll_once(struct loop *loop, uint64_t deadline) {
-  struct poller_event events[POLLER_BATCH];
+static bool poll_once(struct loop *loop, uint64_t deadline, struct poller_event *events) {
   uint64_t timeout = mailbox_has_mail(&loop->mailbox) ? 0 : time_until(loop, deadline);
   bool jump = loop->clock == XUV_CLOCK_VIRTUAL && deadline != NEVER && loop->jobs == 0;
   bool spin = timeout > 0 && wants_to_spin(loop);
@@ -115,12 +114,13 @@ static bool poll_once(struct loop *loop, uint64_t deadline) {
 }
 
 void poll_for_io(struct loop *loop, bool may_block) {
+  struct poller_event events[POLLER_BATCH];
   uint64_t deadline = may_block ? timers_next(loop) : 0;
   if (may_block && deadline != NEVER)
     clock_refresh(loop);
 
   /* A wake-up with nothing behind it does not end the phase. */
-  while (!poll_once(loop, deadline) && loop->now < deadline) {
+  while (!poll_once(loop, deadline, events) && loop->now < deadline) {
     deadline = SMALLER(deadline, timers_next(loop));
     phase_note(loop, PHASE_WAIT);
   }
