@@ -12,4 +12,7 @@ scripts/docs/reference.py --check || status=1
   scripts/docs/links.py $pages || status=1
   scripts/docs/programs.py build/release/libxuv.so $pages || status=1
 }
+sed -n 's/.*DIFFERS("\([^"]*\)").*/\1/p' test/api/*.c | sort -u | while read -r key; do
+  grep -qF "\`$key\`" docs/compatibility.md || die "docs/compatibility.md does not list $key"
+done || status=1
 [ $status -eq 0 ]
