@@ -40,6 +40,8 @@ prepare_tidy() {
   esac
   quietly ninja -C "build/$1" xuv_internal_names
   case $1 in
+  # For the programs that tests build by themselves, which have no compile command.
+  clang) echo --extra-arg=-I"$PWD/include" ;;
   mingw64) echo --extra-arg=--target=x86_64-w64-mingw32 ;;
   *-arm64 | *-x86_64) zig_includes "$(sed -n 's/^set(zig_target \(.*\))/\1/p' "cmake/toolchains/$1.cmake")" ;;
   esac

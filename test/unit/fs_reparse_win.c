@@ -69,7 +69,7 @@ TEST_BARE(a_long_path_takes_the_extended_form) {
   EXPECT_OK(path_to_wide(path, &wide));
   EXPECT_EQ(wcsncmp(wide, L"\\\\?\\UNC\\host\\share\\xx", 21), 0);
   memory_free(wide);
-  memmove(path + 1, path, strlen(path));
+  memmove(path + 1, path, strlen(path) + 1);
   path[0] = 'C';
   path[1] = ':';
   EXPECT_OK(path_to_wide(path, &wide));
