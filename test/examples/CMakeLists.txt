@@ -9,6 +9,13 @@ target_link_libraries(example_support PUBLIC test_support)
 add_dependencies(example_support example_programs)
 xuv_add_suite(examples example_support)
 
+if(XUV_SANITIZE MATCHES "thread")
+  get_target_property(programs example_programs MANUALLY_ADDED_DEPENDENCIES)
+  foreach(program IN LISTS programs)
+    target_sources(${program} PRIVATE ../support/tsan/first_wait.c)
+  endforeach()
+endif()
+
 # The file server's tests again, on its second build.
 foreach(name IN ITEMS file_server file_server_unix)
   if(TARGET examples_${name})
