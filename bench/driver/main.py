@@ -40,11 +40,13 @@ def chosen(rows: tuple[Row, ...], words: list[str]) -> list[Row]:
 
 def measure_row(bench: Bench, row: Row, options: argparse.Namespace) -> report.Result:
     rounds = min(options.rounds, 5) if row.is_server else options.rounds
+    if row.is_close:
+        rounds, bench = rounds * 3, replace(bench, seconds=bench.seconds / 3)
     result = report.Result(row, bench.medians(row, LIBRARIES + row.peers, rounds))
     if row.stressed and not options.quick:
         for name, condition in zip(report.CONDITIONS, (one_core, busy_machine)):
             with condition():
-                times = bench.medians(row, LIBRARIES, min(rounds, 5))
+                times = bench.medians(row, LIBRARIES, (rounds + 1) // 2)
             result.stressed[name] = report.ratio_of(times)
     return result
 

@@ -62,7 +62,10 @@ class Bench:
             try:
                 if row.is_server:
                     assert process.stdout
-                    return load(process.stdout.readline().split()[-1], row.size)
+                    url = process.stdout.readline().split()[-1]
+                    if row.program == "node":
+                        load(url, row.size)  # lets the compiler warm up
+                    return load(url, row.size)
                 figures = process.communicate(timeout=TIMEOUT)[0].split()
             finally:
                 process.kill()
@@ -71,12 +74,16 @@ class Bench:
         return float(figures[row.cpu])
 
     def medians(self, row: Row, columns: tuple[str, ...], rounds: int) -> dict[str, float]:
-        """Interleaves the columns, in an order that turns round each time."""
+        """Interleaves the columns, in an order that turns round each time. The machine's speed
+        drifts, so each run is compared with the first column's in the same round."""
         samples: dict[str, list[float]] = {column: [] for column in columns}
         for turn in range(rounds):
             for column in columns[:: -1 if turn % 2 else 1]:
                 samples[column].append(self.once(row, column))
-        return {column: statistics.median(found) for column, found in samples.items()}
+        first = [max(sample, 1) for sample in samples[columns[0]]]
+        usual = statistics.median(first)
+        return {column: usual * statistics.median(a / b for a, b in zip(found, first))
+                for column, found in samples.items()}
 
 
 def load(url: str, connections: int) -> float:

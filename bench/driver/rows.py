@@ -24,6 +24,11 @@ class Row:
     def is_server(self) -> bool:
         return self.workload == "http"
 
+    @property
+    def is_close(self) -> bool:
+        """Whether noise could decide the row, so that it gets more and shorter runs."""
+        return self.program == "c" and self.target is not None and self.target < 1.1
+
 
 ROWS = (
     Row("Restart one of 100,000 timers, each in turn", "timer_turns", 100_000, 10,
