@@ -45,7 +45,7 @@ struct transport {
   union {
     struct descriptor_queue *received; /* an IPC pipe's */
     struct {
-      uint16_t burst;       /* how many clients a listener may take next time */
+      int16_t burst;        /* how many clients a listener may take next time, if above 1 */
       uint16_t burst_batch; /* provided that it follows this batch directly */
     };
   };

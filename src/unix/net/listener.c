@@ -3,7 +3,8 @@
 #include "net/net.h"
 
 enum {
-  LONGEST_BURST = 32
+  LONGEST_BURST = 32,
+  CLIENTS_PER_MISS = 32
 };
 
 int transport_listen(uv_stream_t *stream, int backlog) {
@@ -38,15 +39,19 @@ static bool accept_one(struct loop *loop, uv_stream_t *stream) {
 }
 
 /* An accept that finds nobody costs nearly as much as one that does, while one client for each
- * iteration is too few for a busy loop. So the burst grows while it is being used up. */
+ * iteration is too few for a busy loop. So the burst grows while it is being used up, and after
+ * a miss it counts up from below 1 until enough clients have made up for that. */
 void listener_on_ready(struct loop *loop, uv_stream_t *stream) {
   struct transport *transport = transport_of(stream);
   bool again = (uint16_t)(transport->burst_batch + 1) == (uint16_t)loop->io.batch;
-  unsigned burst = again && !handle_has(stream, STREAM_SERIAL_ACCEPTS) ? transport->burst : 1;
-  unsigned taken = 0;
-  while (taken < burst && accept_one(loop, stream))
+  int burst = transport->burst;
+  if (!again || handle_has(stream, STREAM_SERIAL_ACCEPTS))
+    burst = SMALLER(burst, 1);
+  int taken = 0;
+  while (taken < LARGER(burst, 1) && accept_one(loop, stream))
     taken++;
-  transport->burst = (uint16_t)(taken == burst ? SMALLER(burst * 2, LONGEST_BURST) : 1);
+  transport->burst =
+      (int16_t)(taken < burst ? taken - CLIENTS_PER_MISS : SMALLER(burst + taken, LONGEST_BURST));
   transport->burst_batch = (uint16_t)loop->io.batch;
 }
 
