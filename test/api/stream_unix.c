@@ -299,6 +299,19 @@ TEST(only_a_queued_write_needs_an_ipc_pipe_to_pass_a_handle) {
   close_all(loop);
 }
 
+TEST(an_unopened_handle_is_refused_before_the_pipe_is_tried) {
+  DIFFERS("sent-handle-checked-first");
+  uv_udp_t unopened;
+  int ends[2];
+  EXPECT_EQ(pipe(ends), 0);
+  open_pipe(&server, ends[0]);
+  open_pipe(&client, ends[1]);
+  EXPECT_OK(uv_udp_init(loop, &unopened));
+  EXPECT_ERROR(uv_try_write2(STREAM_OF(&client), text_buffer("x"), 1, STREAM_OF(&unopened)),
+               UV_EBADF);
+  close_all(loop);
+}
+
 TEST(an_ipc_pipe_that_is_no_socket_cannot_be_read) {
   int ends[2];
   EXPECT_EQ(pipe(ends), 0);

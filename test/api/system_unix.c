@@ -129,6 +129,24 @@ TEST_BARE(a_variable_may_have_an_empty_name) {
   uv_os_free_environ(items, count);
 }
 
+TEST_BARE(an_empty_or_cleared_environment_is_a_null_list) {
+  DIFFERS("empty-environment");
+  static char *no_entries[] = {NULL};
+  char **environments[] = {no_entries, NULL};
+  char **before = environ;
+  for (size_t i = 0; i < COUNT_OF(environments); i++) {
+    uv_env_item_t stale;
+    uv_env_item_t *items = &stale;
+    int count = 1;
+    environ = environments[i];
+    int error = uv_os_environ(&items, &count);
+    environ = before;
+    EXPECT_OK(error);
+    EXPECT(items == NULL && count == 0);
+    uv_os_free_environ(items, count);
+  }
+}
+
 TEST_BARE(the_size_asked_for_is_the_size_needed) {
   DIFFERS("exact-sizes");
   char folder[3];
