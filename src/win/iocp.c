@@ -38,16 +38,20 @@ int poller_attach(struct poller *poller, HANDLE handle) {
   return CreateIoCompletionPort(handle, poller->port, 0, 0) ? 0 : win_last_error();
 }
 
-void poller_wake(struct poller *poller) {
+static void wake(HANDLE port) {
   /* It fails only while the kernel is out of memory, and a wake-up must not be lost. */
-  while (!PostQueuedCompletionStatus(poller->port, 0, 0, NULL) &&
-         GetLastError() != ERROR_INVALID_HANDLE)
+  while (!PostQueuedCompletionStatus(port, 0, 0, NULL) && GetLastError() != ERROR_INVALID_HANDLE)
     Sleep(1);
 }
 
-static void CALLBACK on_ring(void *poller, BOOLEAN timed_out) {
+void poller_wake(struct poller *poller) {
+  wake(poller->port);
+}
+
+/* It is not given the poller, because Wine can still call it once that has been closed. */
+static void CALLBACK on_ring(void *port, BOOLEAN timed_out) {
   (void)timed_out;
-  poller_wake(poller);
+  wake(port);
 }
 
 /* A port's own timeout keeps to the scheduler's tick. Without this timer the wait is just coarser.
@@ -59,8 +63,8 @@ static void ring_after(struct poller *poller, uint64_t timeout) {
   if (!poller->timer)
     return;
   if (!poller->timer_wait &&
-      !RegisterWaitForSingleObject(&poller->timer_wait, poller->timer, on_ring, poller, INFINITE,
-                                   WT_EXECUTEINWAITTHREAD)) {
+      !RegisterWaitForSingleObject(&poller->timer_wait, poller->timer, on_ring, poller->port,
+                                   INFINITE, WT_EXECUTEINWAITTHREAD)) {
     poller->timer_wait = NULL;
     return;
   }

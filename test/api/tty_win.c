@@ -310,6 +310,21 @@ TEST(keys_stay_with_the_console_while_reading_is_stopped) {
   close_all(loop);
 }
 
+TEST(a_key_that_races_with_a_stop_is_read_once) {
+  open_input(loop, UV_TTY_MODE_RAW);
+  type(L"a");
+  for (int round = 0; round < 6000; round++) {
+    EXPECT_OK(uv_read_stop(STREAM_OF(&tty)));
+    start_reading();
+    for (int turn = 0; turn < round % 8; turn++) /* so that the stop meets each stage of the wait */
+      SwitchToThread();
+  }
+  await_input("a");
+  settle(loop);
+  EXPECT_EQ(got_size, 0);
+  close_all(loop);
+}
+
 static void note_signal(uv_signal_t *handle, int signum) {
   note_status(handle->data, "signal", signum);
 }

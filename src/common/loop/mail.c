@@ -77,6 +77,14 @@ void mail_discard(struct loop *loop, bool (*unwanted)(struct mail *mail, void *c
     mailbox_leave(loop);
 }
 
+static bool is_same_mail(struct mail *mail, void *other) {
+  return mail == other;
+}
+
+void mail_withdraw(struct loop *loop, struct mail *mail) {
+  mail_discard(loop, is_same_mail, mail);
+}
+
 void mailbox_deliver(struct loop *loop) {
   struct mailbox *mailbox = &loop->mailbox;
   collect(mailbox);

@@ -37,6 +37,9 @@ void mail_send(struct loop *loop, struct mail *mail);
 /* The same from the loop's own thread, and cheaper. */
 void mail_post(struct loop *loop, struct mail *mail);
 
+/* Takes `mail` back, if it is on its way. */
+void mail_withdraw(struct loop *loop, struct mail *mail);
+
 /* Withdraws the undelivered mail for which `unwanted` returns true. */
 void mail_discard(struct loop *loop, bool (*unwanted)(struct mail *mail, void *context),
                   void *context);

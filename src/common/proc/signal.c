@@ -229,12 +229,8 @@ void signal_init_internal(uv_loop_t *loop, uv_signal_t *handle) {
   handle_make_internal(handle);
 }
 
-static bool is_same_mail(struct mail *mail, void *other) {
-  return mail == other;
-}
-
 void signal_destroy_internal(uv_signal_t *handle) {
   uv_signal_stop(handle);
   if (is_in_the_mail(handle))
-    mail_discard(handle_loop(handle), is_same_mail, &signal_of(handle)->mail);
+    mail_withdraw(handle_loop(handle), &signal_of(handle)->mail);
 }

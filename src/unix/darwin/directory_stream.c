@@ -160,10 +160,6 @@ static void stop(void *created) {
   api->FSEventStreamRelease(created);
 }
 
-static bool is_same_mail(struct mail *mail, void *wanted) {
-  return mail == wanted;
-}
-
 void directory_stream_close(struct directory_stream *stream) {
   /* A forked child can use neither the frameworks nor what the lock guards, which it may have
    * copied in the middle of a change. */
@@ -177,6 +173,6 @@ void directory_stream_close(struct directory_stream *stream) {
     uv_mutex_destroy(&stream->lock);
   }
   if (stream->mailed)
-    mail_discard(loop_of(stream->watch->owner->loop), is_same_mail, &stream->mail);
+    mail_withdraw(loop_of(stream->watch->owner->loop), &stream->mail);
   memory_free(stream);
 }

@@ -283,14 +283,10 @@ static int on_fork(struct loop *loop, struct loop_part *part) {
   return 0;
 }
 
-static bool is_same_mail(struct mail *mail, void *other) {
-  return mail == other;
-}
-
 static void on_loop_close(struct loop *loop, struct loop_part *part) {
   struct reaper *reaper = (struct reaper *)part;
   signal_destroy_internal(&reaper->sigchld);
-  mail_discard(loop, is_same_mail, &reaper->mail);
+  mail_withdraw(loop, &reaper->mail);
   memory_free(reaper);
 }
 

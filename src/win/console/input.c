@@ -4,13 +4,14 @@
 #include "console/console.h"
 #include "console/keys.h"
 #include "console/line.h"
+#include "object_wait.h"
 
 enum {
   RECORDS_PER_READ = 128,
   CAPACITY = 3 * LINE_MAX_UNITS + KEY_MAX_BYTES,
 };
 
-/* In all but the first, the mail is on its way or will be. */
+/* In all but the first, a report is on its way or will be. */
 enum input_state {
   INPUT_IDLE,
   INPUT_AWAITING_KEYS,
@@ -23,7 +24,7 @@ struct console_input {
   HANDLE handle;
   enum input_state state;
   struct mail mail;
-  PTP_WAIT wait;
+  struct object_wait keys;
   struct line_read *line;
   int error;
   WCHAR held;
@@ -89,12 +90,16 @@ static void take_line(struct console_input *input) {
   input->line = NULL;
 }
 
+static void on_keys(struct object_wait *keys);
+
 void console_input_resume(struct console_input *input) {
   struct loop *loop = handle_loop(input->tty);
   if (input->state != INPUT_IDLE || !handle_has(input->tty, STREAM_READING))
     return;
   if (!has_news(input) && console_of(input->tty)->mode == UV_TTY_MODE_NORMAL)
     input->error = line_read_start(loop, &input->mail, &input->line);
+  else if (!has_news(input))
+    input->error = object_wait_open(loop, &input->keys, on_keys);
   if (input->line) {
     input->state = INPUT_AWAITING_LINE;
   } else if (has_news(input)) {
@@ -102,18 +107,12 @@ void console_input_resume(struct console_input *input) {
     mail_post(loop, &input->mail);
   } else {
     input->state = INPUT_AWAITING_KEYS;
-    SetThreadpoolWait(input->wait, input->handle, NULL);
+    object_wait_start(&input->keys, input->handle);
   }
 }
 
-static void deliver(struct loop *loop, struct mail *mail) {
-  struct console_input *input = CONTAINER_OF(mail, struct console_input, mail);
+static void report(struct console_input *input) {
   uv_stream_t *stream = (uv_stream_t *)input->tty;
-  (void)loop;
-  if (input->state == INPUT_AWAITING_LINE)
-    take_line(input);
-  else if (input->state == INPUT_AWAITING_KEYS)
-    take_records(input);
   encode_records(input);
   if (has_news(input)) {
     /* Nothing new may start under the callbacks' feet, nor be left to pause. */
@@ -126,29 +125,26 @@ static void deliver(struct loop *loop, struct mail *mail) {
   console_input_resume(input);
 }
 
-static void CALLBACK on_keys(PTP_CALLBACK_INSTANCE instance, void *context, PTP_WAIT wait,
-                             TP_WAIT_RESULT result) {
-  struct console_input *input = context;
-  (void)instance, (void)wait, (void)result;
-  mail_send(handle_loop(input->tty), &input->mail);
+static void on_keys(struct object_wait *keys) {
+  struct console_input *input = CONTAINER_OF(keys, struct console_input, keys);
+  take_records(input);
+  report(input);
 }
 
-static bool is_same_mail(struct mail *mail, void *other) {
-  return mail == other;
-}
-
-static void discard_mail(struct console_input *input) {
-  mail_discard(handle_loop(input->tty), is_same_mail, &input->mail);
-  input->state = INPUT_IDLE;
+static void deliver(struct loop *loop, struct mail *mail) {
+  struct console_input *input = CONTAINER_OF(mail, struct console_input, mail);
+  (void)loop;
+  if (input->state == INPUT_AWAITING_LINE)
+    take_line(input);
+  report(input);
 }
 
 void console_input_pause(struct console_input *input) {
   if (input->state == INPUT_AWAITING_LINE) {
     line_read_interrupt(input->line);
   } else if (input->state == INPUT_AWAITING_KEYS) {
-    SetThreadpoolWait(input->wait, NULL, NULL);
-    WaitForThreadpoolWaitCallbacks(input->wait, TRUE);
-    discard_mail(input);
+    object_wait_close(&input->keys);
+    input->state = INPUT_IDLE;
   }
 }
 
@@ -184,15 +180,12 @@ int console_input_open(uv_tty_t *tty, struct console_input **result) {
     return UV_ENOMEM;
   input->tty = tty;
   input->mail.deliver = deliver;
-  input->wait = CreateThreadpoolWait(on_keys, input, NULL);
-  input->handle = input->wait ? console_open_device(L"CONIN$") : INVALID_HANDLE_VALUE;
+  input->handle = console_open_device(L"CONIN$");
   if (input->handle != INVALID_HANDLE_VALUE) {
     *result = input;
     return 0;
   }
   int error = win_last_error();
-  if (input->wait)
-    CloseThreadpoolWait(input->wait);
   memory_free(input);
   return error;
 }
@@ -205,8 +198,8 @@ void console_input_close(struct console_input *input) {
   console_input_pause(input);
   if (input->line)
     line_read_release(input->line);
-  discard_mail(input);
-  CloseThreadpoolWait(input->wait);
+  mail_withdraw(handle_loop(input->tty), &input->mail);
+  object_wait_close(&input->keys);
   CloseHandle(input->handle);
   memory_free(input);
 }

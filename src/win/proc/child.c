@@ -1,9 +1,9 @@
-/* A process from its start to the report of its exit. The system's thread pool waits for it, and
- * mails the loop. */
+/* A process from its start to the report of its exit. */
 #include "seam/child.h"
 
 #include "base/memory.h"
 #include "loop/handle.h"
+#include "object_wait.h"
 #include "proc/launch.h"
 #include "proc/pseudoconsole.h"
 
@@ -12,29 +12,17 @@
 struct child {
   uv_process_t *owner;
   HANDLE process; /* which also keeps the id from being reused */
-  PTP_WAIT wait;
-  struct mail mail;
-  atomic_bool in_the_mail;
+  struct object_wait end;
   bool only_watched; /* so the handle has few rights */
   int signum;        /* that we killed it with */
   struct pseudoconsole *terminal;
 };
 
-static void deliver(struct loop *loop, struct mail *mail) {
-  struct child *child = CONTAINER_OF(mail, struct child, mail);
+static void on_end(struct object_wait *end) {
+  struct child *child = CONTAINER_OF(end, struct child, end);
   DWORD code;
-  (void)loop;
-  child->in_the_mail = false;
   int64_t status = GetExitCodeProcess(child->process, &code) ? (int64_t)code : UV_ECHILD;
   process_on_exit(child->owner, status, child->signum);
-}
-
-static void CALLBACK on_end(PTP_CALLBACK_INSTANCE instance, void *context, PTP_WAIT wait,
-                            TP_WAIT_RESULT result) {
-  struct child *child = context;
-  (void)instance, (void)wait, (void)result;
-  child->in_the_mail = true;
-  mail_send(handle_loop(child->owner), &child->mail);
 }
 
 /* Does all that can fail before there is a process to lose. */
@@ -43,9 +31,7 @@ static struct child *new_child(uv_process_t *owner) {
   if (!child)
     return NULL;
   child->owner = owner;
-  child->mail.deliver = deliver;
-  child->wait = CreateThreadpoolWait(on_end, child, NULL);
-  if (child->wait)
+  if (object_wait_open(handle_loop(owner), &child->end, on_end) == 0)
     return child;
   memory_free(child);
   return NULL;
@@ -56,7 +42,7 @@ static int await_or_release(struct child *child, int error, struct child **resul
     child_release(child);
     return error;
   }
-  SetThreadpoolWait(child->wait, child->process, NULL);
+  object_wait_start(&child->end, child->process);
   *result = child;
   return 0;
 }
@@ -95,16 +81,8 @@ int child_watch(uv_process_t *owner, struct child **result) {
   return await_or_release(child, error, result);
 }
 
-static bool is_same_mail(struct mail *mail, void *other) {
-  return mail == other;
-}
-
 void child_release(struct child *child) {
-  SetThreadpoolWait(child->wait, NULL, NULL);
-  WaitForThreadpoolWaitCallbacks(child->wait, TRUE);
-  CloseThreadpoolWait(child->wait);
-  if (child->in_the_mail)
-    mail_discard(handle_loop(child->owner), is_same_mail, &child->mail);
+  object_wait_close(&child->end);
   if (child->terminal)
     pseudoconsole_close_after(child->terminal, child->process);
   else if (child->process)
