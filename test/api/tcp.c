@@ -234,6 +234,17 @@ TEST(a_reset_reaches_a_read_that_waits) {
   close_all(loop);
 }
 
+TEST(a_reset_during_a_pause_in_reading_is_kept) {
+  tcp_pair(loop, &client, &accepted);
+  EXPECT_OK(uv_read_start(STREAM_OF(&accepted), lend_buffer, note_read));
+  EXPECT_OK(uv_read_stop(STREAM_OF(&accepted)));
+  EXPECT_OK(uv_tcp_close_reset(&client, NULL));
+  run_for(loop, 20); /* nothing tells of the reset yet, but the loop is to have met it */
+  EXPECT_OK(uv_read_start(STREAM_OF(&accepted), lend_buffer, note_read));
+  AWAIT_NOTES(loop, "read:ECONNRESET");
+  close_all(loop);
+}
+
 TEST(close_reset_gives_the_peer_a_reset) {
   SKIP_IF(under_wine(), "Wine forgets a reset that comes while no read waits");
   tcp_pair(loop, &client, &accepted);

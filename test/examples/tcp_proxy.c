@@ -62,6 +62,9 @@ TEST(a_reset_is_passed_on_as_a_reset) {
   link_up();
   client_send(&server, "part");
   client_expect(&client, "part");
+  /* Wine forgets a reset that comes while no read waits. The proxy waits again by this answer. */
+  client_send(&client, "seen");
+  client_expect(&server, "seen");
   client_reset(&server);
   client_read_all(&client);
   EXPECT_ERROR(client.ended, UV_ECONNRESET);

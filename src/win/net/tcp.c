@@ -92,10 +92,11 @@ static ssize_t usual_error(ssize_t error) {
 static void on_readable(struct loop *loop, struct operation *read) {
   (void)loop;
   struct tcp_socket *tcp = CONTAINER_OF(read, struct tcp_socket, read);
-  if (tcp_socket_is_open(tcp)) {
-    tcp->read_error = read->status == UV_ECANCELED ? 0 : read->status;
+  /* The stream may not be reading, and a later wait need not fail again. */
+  if (read->status && read->status != UV_ECANCELED)
+    tcp->read_error = read->status;
+  if (tcp_socket_is_open(tcp))
     stream_on_readable(tcp->stream);
-  }
   if (tcp_socket_is_open(tcp) && handle_has(tcp->stream, STREAM_READING))
     wintcp_read_arm(tcp->stream);
   tcp_operation_end(tcp);
