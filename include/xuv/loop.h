@@ -16,7 +16,8 @@ UV_EXTERN const char *xuv_version_string(void);
 
 /** Has `cb` called on the loop's thread. Any thread or signal handler may call this, as long as
  *  the loop is open; it takes no lock and allocates nothing. Each post is called once, those of
- *  one thread in order, and sees all that was written before it.
+ *  one thread in order, and sees all that was written before it. An iteration calls at most 256,
+ *  so timers and I/O go on during a flood.
  *
  *  A post keeps the loop alive once made, so a loop that waits for one needs some other reason to
  *  run until then. The task must not be in use, and cannot be cancelled.

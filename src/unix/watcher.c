@@ -1,4 +1,4 @@
-/* The table that says whose each descriptor is, between the poller and those who watch. */
+/* The table of each descriptor's watcher, which routes the poller's events. */
 #include "watcher.h"
 
 #include <signal.h>
@@ -45,7 +45,7 @@ static void release(struct loop *loop, struct watcher_slot *slot, int fd) {
   *slot = (struct watcher_slot){.dropped_in = loop->io.batch};
 }
 
-static int tell_kernel(struct loop *loop, struct watcher *watcher) {
+static int register_interest(struct loop *loop, struct watcher *watcher) {
   if (watcher->fd < 0)
     return UV_EBADF;
   if (!slot_at(loop, watcher->fd) && !make_room(&loop->io, (unsigned)watcher->fd))
@@ -83,7 +83,7 @@ static void retry_later(struct loop *loop, struct watcher *watcher, int refusal)
 }
 
 static int register_or_retry(struct loop *loop, struct watcher *watcher) {
-  int refusal = tell_kernel(loop, watcher);
+  int refusal = register_interest(loop, watcher);
   if (refusal && refusal != watcher->refusal && refusal != UV_EPERM)
     loop_report_trouble(loop, NULL, "cannot watch a descriptor", refusal);
   watcher->refusal = refusal;
@@ -153,7 +153,7 @@ bool watcher_exists(const struct loop *loop, int fd) {
 }
 
 /* Makes the kernel's interest in `fd` exactly its owner's. */
-static void settle(struct loop *loop, int fd) {
+static void sync_interest(struct loop *loop, int fd) {
   struct watcher_slot *slot = slot_at(loop, fd);
   if (!slot->owner || slot->registered == slot->owner->wanted)
     return;
@@ -163,9 +163,10 @@ static void settle(struct loop *loop, int fd) {
     release(loop, slot, fd);
 }
 
-void io_deliver(struct loop *loop, const struct poller_event *events, unsigned count) {
+unsigned io_deliver(struct loop *loop, const struct poller_event *events, unsigned count) {
   uint32_t batch = ++loop->io.batch;
-  bool haunted = false;
+  unsigned delivered = 0;
+  bool unowned = false;
   for (const struct poller_event *event = events; event < events + count; event++) {
     struct watcher_slot *slot = slot_at(loop, event->fd);
     if (!slot)
@@ -176,19 +177,20 @@ void io_deliver(struct loop *loop, const struct poller_event *events, unsigned c
     /* Dropped in this batch, or in one nested inside it. */
     bool stale = slot->dropped_in - batch <= loop->io.batch - batch;
     struct watcher *owner = slot->owner;
-    haunted |= !stale && !owner;
+    unowned |= !stale && !owner;
     unsigned ready = owner ? event->events & (owner->wanted | IO_ERROR | IO_HANGUP) : 0;
     if (!stale && ready && owner->wanted) {
-      loop->metrics.events++;
+      delivered++;
       owner->on_ready(loop, owner, ready);
     }
-    settle(loop, event->fd);
+    sync_interest(loop, event->fd);
   }
 
   /* A descriptor was closed while watched, and a duplicate keeps it in the poller, where nothing
    * can name it any more. It would report for ever. */
-  if (UNLIKELY(haunted))
+  if (UNLIKELY(unowned))
     (void)io_reopen(loop);
+  return delivered;
 }
 
 int io_reopen(struct loop *loop) {
@@ -197,7 +199,7 @@ int io_reopen(struct loop *loop) {
     return error;
   for (unsigned fd = 0; fd < loop->io.slot_count; fd++) {
     loop->io.slots[fd].registered = 0;
-    settle(loop, (int)fd);
+    sync_interest(loop, (int)fd);
   }
   return 0;
 }

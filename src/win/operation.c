@@ -50,12 +50,12 @@ static void deliver(struct loop *loop, struct mail *mail) {
   operation->complete(loop, operation);
 }
 
-void io_deliver(struct loop *loop, const struct poller_event *events, unsigned count) {
+unsigned io_deliver(struct loop *loop, const struct poller_event *events, unsigned count) {
   for (unsigned i = 0; i < count; i++) {
-    loop->metrics.events++;
     take_result(events[i].operation);
     deliver(loop, &events[i].operation->mail);
   }
+  return count;
 }
 
 static void CALLBACK on_event(void *context, BOOLEAN timed_out) {

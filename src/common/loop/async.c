@@ -3,9 +3,9 @@
 #include "loop/timer.h"
 #include "seam/os.h"
 
-/* Closed with its mail on the way: the close callback has to wait for that. */
+/* Closed with its mail still queued: the close callback has to wait for that. */
 enum {
-  ASYNC_MAIL_OWED = 0x100
+  ASYNC_MAIL_QUEUED = 0x100
 };
 
 #define SIGNALLED ((uintptr_t)1)
@@ -26,17 +26,16 @@ static uintptr_t order_of(struct mail *mail) {
   return atomic_load_relaxed(&async_at(mail)->state) >> 1;
 }
 
-static void add_to_batch(struct loop *loop, struct mail *mail) {
+void async_deliver(struct loop *loop, struct mail *mail) {
   mail->next = loop->signalled;
   loop->signalled = mail;
-  loop->metrics.events--; /* the poll counts the whole batch */
 }
 
 int uv_async_init(uv_loop_t *loop, uv_async_t *handle, uv_async_cb async_cb) {
   struct async *async = async_of(handle);
   handle_init(loop, async, UV_ASYNC);
   async->callback = async_cb;
-  async->mail.deliver = add_to_batch;
+  async->mail.deliver = async_deliver;
   atomic_init(&async->state, loop_of(loop)->asyncs_made++ << 1);
   handle_start(async);
   return 0;
@@ -93,7 +92,7 @@ struct pass {
 
 static bool join_if_ahead(struct mail *mail, void *context) {
   struct pass *pass = context;
-  if (mail->deliver != add_to_batch || order_of(mail) < pass->next || order_of(mail) >= pass->end)
+  if (mail->deliver != async_deliver || order_of(mail) < pass->next || order_of(mail) >= pass->end)
     return false;
   mail->next = pass->joining;
   pass->joining = mail;
@@ -102,7 +101,7 @@ static bool join_if_ahead(struct mail *mail, void *context) {
 
 /* A handle that is signalled before the pass reaches it is called in that pass, as in libuv. */
 static struct async *take_next(struct loop *loop, struct pass *pass) {
-  if (mailbox_has_mail(&loop->mailbox)) {
+  if (pass->next < pass->end && mailbox_has_mail(&loop->mailbox)) {
     pass->joining = NULL;
     mail_intercept(loop, join_if_ahead, pass);
     loop->signalled = merge(loop->signalled, sort_by_creation(pass->joining));
@@ -115,13 +114,13 @@ static struct async *take_next(struct loop *loop, struct pass *pass) {
   return async_at(mail);
 }
 
-void asyncs_run(struct loop *loop) {
-  struct pass pass = {.end = loop->asyncs_made};
+void asyncs_run(struct loop *loop, bool others_may_join) {
+  struct pass pass = {.end = others_may_join ? loop->asyncs_made : 0};
   if (loop->signalled && loop->signalled->next)
     loop->signalled = sort_by_creation(loop->signalled);
   for (struct async *async; (async = take_next(loop, &pass));) {
     if (handle_is_closing(async)) {
-      handle_clear(async, ASYNC_MAIL_OWED);
+      handle_clear(async, ASYNC_MAIL_QUEUED);
       continue;
     }
     atomic_fetch_and(&async->state, ~SIGNALLED);
@@ -140,36 +139,36 @@ void asyncs_put_off(struct loop *loop) {
 /* A closed handle stays signalled, so later sends do nothing. */
 void async_close(uv_async_t *handle) {
   bool signalled = atomic_fetch_or(&async_of(handle)->state, SIGNALLED) & SIGNALLED;
-  handle_set_to(handle, ASYNC_MAIL_OWED, signalled);
+  handle_set_to(handle, ASYNC_MAIL_QUEUED, signalled);
   handle_stop(handle);
 }
 
 static bool is_of_closing_async(struct mail *mail, void *unused) {
   (void)unused;
-  if (mail->deliver != add_to_batch || !handle_is_closing(async_at(mail)))
+  if (mail->deliver != async_deliver || !handle_is_closing(async_at(mail)))
     return false;
-  handle_clear(async_at(mail), ASYNC_MAIL_OWED);
+  handle_clear(async_at(mail), ASYNC_MAIL_QUEUED);
   return true;
 }
 
 /* One pass withdraws the mail of all closing handles. More are needed only while a sender is
  * between its two steps. */
 void async_finish_close(uv_async_t *handle) {
-  if (handle_has(handle, ASYNC_MAIL_OWED))
+  if (handle_has(handle, ASYNC_MAIL_QUEUED))
     asyncs_put_off(handle_loop(handle)); /* under a nested uv_run() its mail may be in the batch */
-  while (handle_has(handle, ASYNC_MAIL_OWED)) {
+  while (handle_has(handle, ASYNC_MAIL_QUEUED)) {
     mail_discard(handle_loop(handle), is_of_closing_async, NULL);
-    if (handle_has(handle, ASYNC_MAIL_OWED))
+    if (handle_has(handle, ASYNC_MAIL_QUEUED))
       os_yield();
   }
 }
 
 static bool is_of_async(struct mail *mail, void *unused) {
   (void)unused;
-  return mail->deliver == add_to_batch;
+  return mail->deliver == async_deliver;
 }
 
-/* Sends made before the fork are the parent's to answer. */
+/* Sends made before the fork are handled by the parent. */
 void asyncs_after_fork(struct loop *loop) {
   mail_discard(loop, is_of_async, NULL);
   loop->signalled = NULL;
@@ -177,7 +176,7 @@ void asyncs_after_fork(struct loop *loop) {
     struct handle *handle = CONTAINER_OF(node, struct handle, link);
     if (handle->type != UV_ASYNC)
       continue;
-    handle_clear(handle, ASYNC_MAIL_OWED);
+    handle_clear(handle, ASYNC_MAIL_QUEUED);
     if (!handle_is_closing(handle))
       atomic_fetch_and(&((struct async *)handle)->state, ~SIGNALLED);
   }

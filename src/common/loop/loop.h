@@ -89,8 +89,7 @@ struct loop {
 
   struct {
     uint64_t iterations;
-    uint64_t events;        /* counted as they are delivered */
-    uint64_t events_polled; /* the same when the last poll ended, which is what users see */
+    uint64_t events;
     uint64_t events_waiting;
     uv_mutex_t idle_lock; /* any thread may ask for the idle time */
     uint64_t idle_time;

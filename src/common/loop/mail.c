@@ -19,10 +19,9 @@ void mail_send(struct loop *loop, struct mail *mail) {
   }
 }
 
-/* Moves the inbox to the end of the loop's own queue, oldest first. */
-static void collect(struct mailbox *mailbox) {
+size_t mailbox_collect(struct mailbox *mailbox) {
   if (!atomic_load_relaxed(&mailbox->inbox))
-    return;
+    return mailbox->count;
   struct mail *newest = atomic_exchange(&mailbox->inbox, NULL);
   struct mail *oldest = NULL;
   for (struct mail *mail = newest, *next; mail; mail = next) {
@@ -33,6 +32,7 @@ static void collect(struct mailbox *mailbox) {
   }
   *mailbox->end = oldest;
   mailbox->end = &newest->next;
+  return mailbox->count;
 }
 
 void mail_post(struct loop *loop, struct mail *mail) {
@@ -41,7 +41,7 @@ void mail_post(struct loop *loop, struct mail *mail) {
     mail_send(loop, mail);
     return;
   }
-  collect(mailbox);
+  mailbox_collect(mailbox);
   mail->next = NULL;
   *mailbox->end = mail;
   mailbox->end = &mail->next;
@@ -51,7 +51,7 @@ void mail_post(struct loop *loop, struct mail *mail) {
 void mail_intercept(struct loop *loop, bool (*wanted)(struct mail *mail, void *context),
                     void *context) {
   struct mailbox *mailbox = &loop->mailbox;
-  collect(mailbox);
+  mailbox_collect(mailbox);
   struct mail *rest = *mailbox->unseen;
   mailbox->end = mailbox->unseen;
   for (struct mail *mail = rest; mail; mail = rest) {
@@ -83,21 +83,6 @@ static bool is_same_mail(struct mail *mail, void *other) {
 
 void mail_withdraw(struct loop *loop, struct mail *mail) {
   mail_discard(loop, is_same_mail, mail);
-}
-
-void mailbox_deliver(struct loop *loop) {
-  struct mailbox *mailbox = &loop->mailbox;
-  collect(mailbox);
-  for (size_t left = mailbox->count; left > 0 && mailbox->first; left--) {
-    struct mail *mail = mailbox->first;
-    mailbox->first = mail->next;
-    if (!mailbox->first)
-      mailbox->end = &mailbox->first;
-    mailbox->unseen = &mailbox->first;
-    mailbox->count--;
-    loop->metrics.events++;
-    mail->deliver(loop, mail);
-  }
 }
 
 bool mailbox_sleep(struct loop *loop) {

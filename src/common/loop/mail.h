@@ -1,6 +1,6 @@
 /* Mail: the one way that other threads and signal handlers reach a loop. It is delivered on the
- * loop's thread, in the order sent, after an iteration's I/O callbacks. Mail alone does not keep
- * a loop alive. */
+ * loop's thread, in the order sent, after an iteration's I/O callbacks, and a bounded batch at a
+ * time. Mail alone does not keep a loop alive. */
 #ifndef XUV_LOOP_MAIL_H
 #define XUV_LOOP_MAIL_H
 
@@ -37,7 +37,7 @@ void mail_send(struct loop *loop, struct mail *mail);
 /* The same from the loop's own thread, and cheaper. */
 void mail_post(struct loop *loop, struct mail *mail);
 
-/* Takes `mail` back, if it is on its way. */
+/* Takes `mail` back, if it has not been delivered. */
 void mail_withdraw(struct loop *loop, struct mail *mail);
 
 /* Withdraws the undelivered mail for which `unwanted` returns true. */
@@ -53,7 +53,7 @@ void mail_intercept(struct loop *loop, bool (*wanted)(struct mail *mail, void *c
 
 void mailbox_open(struct loop *loop);
 
-/* Waits out the senders that are still waking the loop. */
+/* Waits for the senders that are still waking the loop. */
 void mailbox_close(struct loop *loop);
 void mailbox_after_fork(struct loop *loop);
 
@@ -64,8 +64,21 @@ void mailbox_awake(struct loop *loop);
 /* uv_run() returns: from now on any mail makes the backend descriptor readable. */
 void mailbox_leave(struct loop *loop);
 
-/* Delivers the mail there is now, but not what that causes. */
-void mailbox_deliver(struct loop *loop);
+/* Moves what other threads have sent to the loop's own queue, and gives that queue's length. */
+size_t mailbox_collect(struct mailbox *mailbox);
+
+/* Removes the oldest mail that has been collected. NULL if there is none. */
+static inline struct mail *mailbox_take(struct mailbox *mailbox) {
+  struct mail *mail = mailbox->first;
+  if (!mail)
+    return NULL;
+  mailbox->first = mail->next;
+  if (!mailbox->first)
+    mailbox->end = &mailbox->first;
+  mailbox->unseen = &mailbox->first;
+  mailbox->count--;
+  return mail;
+}
 
 /* Only while awake. */
 static inline bool mailbox_has_mail(struct mailbox *mailbox) {

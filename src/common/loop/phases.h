@@ -31,8 +31,12 @@ void closing_run(struct loop *loop);
 /* Runs the I/O callbacks and delivers the mail; first waits for some, or a timer, if it may. */
 void poll_for_io(struct loop *loop, bool may_block);
 
-/* Calls the async handles whose mail has just been delivered. */
-void asyncs_run(struct loop *loop);
+/* The `deliver` of an async handle's mail. It only notes the handle for asyncs_run(). */
+void async_deliver(struct loop *loop, struct mail *mail);
+
+/* Calls the async handles whose mail has just been delivered. If `others_may_join`, it looks for
+ * more of them in the mail that has not. */
+void asyncs_run(struct loop *loop, bool others_may_join);
 
 /* Leaves the handles that asyncs_run() would call to the next poll. */
 void asyncs_put_off(struct loop *loop);

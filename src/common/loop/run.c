@@ -4,8 +4,7 @@
 #include "loop/dispatch.h"
 #include "loop/phases.h"
 
-/* A chain of deferred callbacks gets this many links per poll, so that it cannot starve the rest.
- */
+/* Deferred callbacks that defer more get this many rounds per poll, so they starve nothing. */
 enum {
   PENDING_ROUNDS = 8
 };
@@ -43,7 +42,7 @@ static inline void phase_enter(struct loop *loop, enum phase phase) {
 }
 
 static void run_iteration(struct loop *loop, uv_run_mode mode) {
-  bool patient = mode == UV_RUN_DEFAULT || (mode == UV_RUN_ONCE && !has_idle_or_pending(loop));
+  bool mode_blocks = mode == UV_RUN_DEFAULT || (mode == UV_RUN_ONCE && !has_idle_or_pending(loop));
 
   phase_enter(loop, PHASE_PENDING);
   deferred_run(&loop->pending);
@@ -56,7 +55,7 @@ static void run_iteration(struct loop *loop, uv_run_mode mode) {
 
   phase_enter(loop, PHASE_WAIT);
   loop->metrics.iterations++;
-  poll_for_io(loop, patient && may_block(loop));
+  poll_for_io(loop, mode_blocks && may_block(loop));
   for (int round = 0; round < PENDING_ROUNDS && !list_is_empty(&loop->pending); round++)
     deferred_run(&loop->pending);
 
@@ -73,7 +72,7 @@ static void run_iteration(struct loop *loop, uv_run_mode mode) {
   deferred_run(&loop->trailing);
 }
 
-/* The poll reads the clock anyway, so it is read before only if someone could tell. */
+/* The poll reads the clock anyway, so it is read before only if a callback could see it. */
 static bool poll_comes_first(struct loop *loop) {
   return may_block(loop) && list_is_empty(&loop->hooks[HOOK_PREPARE]) && !loop->tasks.hook &&
          !loop->observer;

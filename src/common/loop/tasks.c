@@ -6,7 +6,7 @@ struct task {
   void *data;
   xuv_task_cb callback;
   struct loop *loop;
-  uintptr_t seal;
+  uintptr_t mark;
   union {
     struct list link;
     struct mail mail;
@@ -14,8 +14,9 @@ struct task {
 };
 OVERLAY(task, xuv_task_t)
 
-/* Tasks come uninitialised, so "queued" is a value that stray memory will not hold. */
-static uintptr_t seal_of(const struct task *task) {
+/* Users do not initialise tasks, so "queued" is a value that uninitialised memory is unlikely to
+ * hold. */
+static uintptr_t queued_mark(const struct task *task) {
   return (uintptr_t)task ^ (uintptr_t)UINT64_C(0x9e3779b97f4a7c15);
 }
 
@@ -31,12 +32,12 @@ static void update_drain_wanted(struct loop *loop) {
 static int enqueue(struct loop *loop, struct list *queue, struct task *task, xuv_task_cb cb) {
   if (!task || !cb)
     return UV_EINVAL;
-  if (task->seal == seal_of(task))
+  if (task->mark == queued_mark(task))
     return UV_EBUSY;
   loop_check_thread(loop, NULL, "queue a task");
   task->callback = cb;
   task->loop = loop;
-  task->seal = seal_of(task);
+  task->mark = queued_mark(task);
   list_append(queue, &task->link);
   loop->tasks.queued++;
   update_drain_wanted(loop);
@@ -45,7 +46,7 @@ static int enqueue(struct loop *loop, struct list *queue, struct task *task, xuv
 
 static void dequeue(struct task *task) {
   list_remove(&task->link);
-  task->seal = 0;
+  task->mark = 0;
   task->loop->tasks.queued--;
 }
 
@@ -64,7 +65,7 @@ int xuv_set_immediate(uv_loop_t *loop, xuv_task_t *task, xuv_task_cb cb) {
 }
 
 int xuv_task_cancel(xuv_task_t *task) {
-  if (!task || task_of(task)->seal != seal_of(task_of(task)))
+  if (!task || task_of(task)->mark != queued_mark(task_of(task)))
     return UV_EINVAL;
   dequeue(task_of(task));
   return 0;
@@ -130,7 +131,7 @@ int xuv_post(uv_loop_t *loop, xuv_task_t *task, xuv_task_cb cb) {
   if (!loop || !task || !cb)
     return UV_EINVAL;
   task_of(task)->callback = cb;
-  task_of(task)->seal = 0;
+  task_of(task)->mark = 0;
   task_of(task)->mail.deliver = run_posted;
   atomic_fetch_add(&loop_of(loop)->posts, 1);
   mail_send(loop_of(loop), &task_of(task)->mail);

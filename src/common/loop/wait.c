@@ -2,6 +2,7 @@
 #include "loop/phases.h"
 
 enum {
+  MAIL_BATCH = 256,
   SPIN_NS = 40000, /* about what it costs to fall asleep and be woken */
   SPIN_TURNS_PER_CLOCK_READ = 16,
   SPIN_LONGEST_BACKOFF = 256,
@@ -36,8 +37,8 @@ static bool wants_to_spin(struct loop *loop) {
   return false;
 }
 
-/* A short job is answered sooner than the loop could sleep. Each miss doubles the number of waits
- * that go without, so long jobs and busy machines pay next to nothing. */
+/* A short job ends sooner than the loop could sleep and wake. Each miss doubles the number of
+ * waits that do not spin, so it costs little with long jobs or on a busy machine. */
 static bool spin_for_mail(struct loop *loop, uint64_t timeout) {
   uint64_t limit = uv_hrtime() + SMALLER(timeout, SPIN_NS);
   do {
@@ -69,31 +70,41 @@ static unsigned wait_idly(struct loop *loop, uint64_t timeout, bool spin,
   return count;
 }
 
-/* Async handles act as if they shared one descriptor with any jobs, as libuv's do: they count as
+/* Delivers the mail there is now, but not what that causes, and gives the number of events. What
+ * does not fit the batch stays first in the queue, so timers and I/O get their turn in a flood.
+ *
+ * Async handles act as if they shared one descriptor with any jobs, as libuv's do: they count as
  * one event, and wait for the next poll unless the mail `was_there` when this one looked. */
-static void deliver_mail(struct loop *loop, bool was_there) {
-  uint64_t before = loop->metrics.events;
-  mailbox_deliver(loop);
+static unsigned deliver_mail(struct loop *loop, bool was_there) {
+  unsigned delivered = 0;
+  size_t left = mailbox_collect(&loop->mailbox);
+  for (; left > 0 && delivered < MAIL_BATCH; left--) {
+    struct mail *mail = mailbox_take(&loop->mailbox);
+    if (!mail)
+      break; /* a callback has withdrawn the rest, or run the loop */
+    delivered += mail->deliver != async_deliver;
+    mail->deliver(loop, mail);
+  }
   if (!was_there) {
     asyncs_put_off(loop);
-    return;
+    return delivered;
   }
-  loop->metrics.events = LARGER(loop->metrics.events, before + 1);
-  asyncs_run(loop);
+  asyncs_run(loop, delivered < MAIL_BATCH);
+  return LARGER(delivered, 1);
 }
 
 /* Waits once, and returns whether there was anything to do. */
 static bool poll_once(struct loop *loop, uint64_t deadline, struct poller_event *events) {
   uint64_t timeout = mailbox_has_mail(&loop->mailbox) ? 0 : time_until(loop, deadline);
-  bool jump = loop->clock == XUV_CLOCK_VIRTUAL && deadline != NEVER && loop->jobs == 0;
+  bool skip_time = loop->clock == XUV_CLOCK_VIRTUAL && deadline != NEVER && loop->jobs == 0;
   bool spin = timeout > 0 && wants_to_spin(loop);
 
   /* These three must know first that nothing is ready. */
-  bool peek = timeout == 0 || jump || spin || loop->wants_idle_time;
+  bool peek = timeout == 0 || skip_time || spin || loop->wants_idle_time;
   unsigned count = peek ? poller_wait(&loop->poller, 0, events) : 0;
   bool were_waiting = peek && (count > 0 || mailbox_has_mail(&loop->mailbox));
   if (timeout > 0 && !were_waiting) {
-    if (jump)
+    if (skip_time)
       loop->now = deadline;
     else
       count = wait_idly(loop, timeout, spin, events);
@@ -101,16 +112,14 @@ static bool poll_once(struct loop *loop, uint64_t deadline, struct poller_event 
 
   clock_update(loop);
   phase_note(loop, PHASE_POLL);
-  uint64_t before = loop->metrics.events;
   bool mail_was_there = count == 0 || mailbox_has_mail(&loop->mailbox);
-  if (count > 0)
-    io_deliver(loop, events, count);
+  unsigned delivered = count > 0 ? io_deliver(loop, events, count) : 0;
   if (mailbox_has_mail(&loop->mailbox))
-    deliver_mail(loop, mail_was_there);
-  loop->metrics.events_polled = loop->metrics.events;
+    delivered += deliver_mail(loop, mail_was_there);
+  loop->metrics.events += delivered;
   if (were_waiting && loop->wants_idle_time)
-    loop->metrics.events_waiting += loop->metrics.events - before;
-  return loop->metrics.events != before;
+    loop->metrics.events_waiting += delivered;
+  return delivered > 0;
 }
 
 void poll_for_io(struct loop *loop, bool may_block) {
@@ -119,7 +128,7 @@ void poll_for_io(struct loop *loop, bool may_block) {
   if (may_block && deadline != NEVER)
     clock_refresh(loop);
 
-  /* A wake-up with nothing behind it does not end the phase. */
+  /* A wake-up with no event does not end the phase. */
   while (!poll_once(loop, deadline, events) && loop->now < deadline) {
     deadline = SMALLER(deadline, timers_next(loop));
     phase_note(loop, PHASE_WAIT);
@@ -129,7 +138,7 @@ void poll_for_io(struct loop *loop, bool may_block) {
 int uv_metrics_info(uv_loop_t *public, uv_metrics_t *metrics) {
   const struct loop *loop = loop_of(public);
   *metrics = (uv_metrics_t){.loop_count = loop->metrics.iterations,
-                            .events = loop->metrics.events_polled,
+                            .events = loop->metrics.events,
                             .events_waiting = loop->metrics.events_waiting};
   return 0;
 }

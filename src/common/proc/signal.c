@@ -7,6 +7,9 @@
 /* No system numbers its signals higher. */
 #define LAST_SIGNAL 128
 
+/* The most callbacks that one handle gets in an iteration. */
+#define ARRIVAL_BATCH 256
+
 enum {
   SIGNAL_SPENT = 0x200, /* a one-shot handle's callback is running */
   COUNTED_SHIFT = 16,   /* these flags hold the signal whose arrivals were counted */
@@ -15,7 +18,7 @@ enum {
 
 /* The parts of `arrivals`. */
 enum {
-  IN_THE_MAIL = 1,
+  MAIL_QUEUED = 1,
   ONE_ARRIVAL = 2
 };
 
@@ -34,14 +37,14 @@ SAME_FIELD(struct signal, signum, uv_signal_t, signum);
 
 /* The handles of one signal, in all loops. It changes under the lock; signal handlers, which can
  * take no lock, only walk it forwards. */
-struct audience {
+struct handle_list {
   _Atomic(struct signal *) first;
   struct signal *last;
   atomic_uint walkers;
   unsigned lasting; /* handles that are not one-shot */
 };
 
-static struct audience audiences[LAST_SIGNAL + 1];
+static struct handle_list handle_lists[LAST_SIGNAL + 1];
 static atomic_bool locked;
 
 void signals_lock(void) {
@@ -54,35 +57,36 @@ void signals_unlock(void) {
 }
 
 static void forget_arrivals(struct signal *self) {
-  atomic_fetch_and(&self->arrivals, IN_THE_MAIL);
+  atomic_fetch_and(&self->arrivals, MAIL_QUEUED);
 }
 
 void signals_unlock_in_child(void) {
-  for (struct audience *audience = audiences; audience <= &audiences[LAST_SIGNAL]; audience++) {
-    atomic_store(&audience->walkers, 0);
-    for (struct signal *each = audience->first; each; each = each->next)
+  for (struct handle_list *handles = handle_lists; handles <= &handle_lists[LAST_SIGNAL];
+       handles++) {
+    atomic_store(&handles->walkers, 0);
+    for (struct signal *each = handles->first; each; each = each->next)
       forget_arrivals(each);
   }
   signals_unlock();
 }
 
 bool signal_announce(int signum) {
-  struct audience *audience = &audiences[signum];
-  atomic_fetch_add(&audience->walkers, 1);
-  struct signal *first = audience->first;
+  struct handle_list *handles = &handle_lists[signum];
+  atomic_fetch_add(&handles->walkers, 1);
+  struct signal *first = handles->first;
   for (struct signal *each = first; each; each = each->next) {
     atomic_fetch_add(&each->arrivals, ONE_ARRIVAL);
-    if (!(atomic_fetch_or(&each->arrivals, IN_THE_MAIL) & IN_THE_MAIL))
+    if (!(atomic_fetch_or(&each->arrivals, MAIL_QUEUED) & MAIL_QUEUED))
       mail_send(handle_loop(each), &each->mail);
   }
-  atomic_fetch_sub(&audience->walkers, 1);
+  atomic_fetch_sub(&handles->walkers, 1);
   return first != NULL;
 }
 
-static enum signal_action wanted_action(const struct audience *audience) {
-  if (audience->lasting)
+static enum signal_action wanted_action(const struct handle_list *handles) {
+  if (handles->lasting)
     return SIGNAL_CATCH;
-  return audience->last ? SIGNAL_CATCH_ONCE : SIGNAL_DEFAULT;
+  return handles->last ? SIGNAL_CATCH_ONCE : SIGNAL_DEFAULT;
 }
 
 /* The order in which libuv is seen to call them: lasting handles first, then by address. */
@@ -90,47 +94,47 @@ static bool comes_before(const struct signal *self, const struct signal *other) 
   return self->one_shot != other->one_shot ? other->one_shot : (uintptr_t)self < (uintptr_t)other;
 }
 
-static void audience_add(struct audience *audience, struct signal *self) {
+static void handles_add(struct handle_list *handles, struct signal *self) {
   struct signal *next = NULL;
-  struct signal *previous = audience->last;
+  struct signal *previous = handles->last;
   for (; previous && comes_before(self, previous); previous = previous->previous)
     next = previous;
   self->next = next;
   self->previous = previous;
-  atomic_store(previous ? &previous->next : &audience->first, self);
-  *(next ? &next->previous : &audience->last) = self;
-  audience->lasting += !self->one_shot;
+  atomic_store(previous ? &previous->next : &handles->first, self);
+  *(next ? &next->previous : &handles->last) = self;
+  handles->lasting += !self->one_shot;
 }
 
-static void audience_remove(struct audience *audience, struct signal *self) {
+static void handles_remove(struct handle_list *handles, struct signal *self) {
   struct signal *next = self->next;
-  atomic_store(self->previous ? &self->previous->next : &audience->first, next);
-  *(next ? &next->previous : &audience->last) = self->previous;
-  audience->lasting -= !self->one_shot;
+  atomic_store(self->previous ? &self->previous->next : &handles->first, next);
+  *(next ? &next->previous : &handles->last) = self->previous;
+  handles->lasting -= !self->one_shot;
   /* A handler on another thread may still be looking at the handle. */
-  while (atomic_load(&audience->walkers))
+  while (atomic_load(&handles->walkers))
     os_yield();
 }
 
 static int join(struct signal *self, int signum) {
-  struct audience *audience = &audiences[signum];
+  struct handle_list *handles = &handle_lists[signum];
   signals_lock();
-  bool caught_already = audience->lasting;
-  audience_add(audience, self);
-  int error = caught_already ? 0 : signal_set_action(signum, wanted_action(audience));
+  bool caught_already = handles->lasting;
+  handles_add(handles, self);
+  int error = caught_already ? 0 : signal_set_action(signum, wanted_action(handles));
   if (error)
-    audience_remove(audience, self);
+    handles_remove(handles, self);
   signals_unlock();
   return error;
 }
 
 static void leave(struct signal *self) {
-  struct audience *audience = &audiences[self->signum];
+  struct handle_list *handles = &handle_lists[self->signum];
   signals_lock();
-  enum signal_action before = wanted_action(audience);
-  audience_remove(audience, self);
-  if (wanted_action(audience) != before)
-    (void)signal_set_action(self->signum, wanted_action(audience));
+  enum signal_action before = wanted_action(handles);
+  handles_remove(handles, self);
+  if (wanted_action(handles) != before)
+    (void)signal_set_action(self->signum, wanted_action(handles));
   signals_unlock();
 }
 
@@ -145,11 +149,22 @@ static void call(struct loop *loop, struct signal *self) {
     uv_signal_stop(handle);
 }
 
+/* Gives the number of arrivals to report now. With more than a batch, the handle is mailed again.
+ */
+static unsigned take_arrivals(struct loop *loop, struct signal *self) {
+  if (self->signum && atomic_load(&self->arrivals) / ONE_ARRIVAL > ARRIVAL_BATCH) {
+    atomic_fetch_sub(&self->arrivals, ARRIVAL_BATCH * ONE_ARRIVAL);
+    mail_post(loop, &self->mail);
+    return ARRIVAL_BATCH;
+  }
+  handle_release(self);
+  return atomic_exchange(&self->arrivals, 0) / ONE_ARRIVAL;
+}
+
 static void deliver(struct loop *loop, struct mail *mail) {
   struct signal *self = CONTAINER_OF(mail, struct signal, mail);
-  unsigned count = atomic_exchange(&self->arrivals, 0) / ONE_ARRIVAL;
+  unsigned count = take_arrivals(loop, self);
   int signum = self->signum;
-  handle_release(self);
   for (; signum && count > 0 && self->signum == signum; count--) {
     signal_before_callback(loop, signum);
     if (self->signum == signum)
@@ -214,13 +229,13 @@ int uv_signal_stop(uv_signal_t *handle) {
   return 0;
 }
 
-static bool is_in_the_mail(uv_signal_t *handle) {
-  return atomic_load(&signal_of(handle)->arrivals) & IN_THE_MAIL;
+static bool has_mail_queued(uv_signal_t *handle) {
+  return atomic_load(&signal_of(handle)->arrivals) & MAIL_QUEUED;
 }
 
 void signal_close(uv_signal_t *handle) {
   uv_signal_stop(handle);
-  if (is_in_the_mail(handle))
+  if (has_mail_queued(handle))
     handle_hold(handle);
 }
 
@@ -231,6 +246,6 @@ void signal_init_internal(uv_loop_t *loop, uv_signal_t *handle) {
 
 void signal_destroy_internal(uv_signal_t *handle) {
   uv_signal_stop(handle);
-  if (is_in_the_mail(handle))
+  if (has_mail_queued(handle))
     mail_withdraw(handle_loop(handle), &signal_of(handle)->mail);
 }

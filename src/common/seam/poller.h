@@ -43,8 +43,8 @@ int io_reopen(struct loop *loop);
 /* Keeps `signum` blocked during waits, or gives UV_ENOSYS. */
 int io_block_signal(struct loop *loop, int signum);
 
-/* Hands each event to its owner, first adding it to `loop->metrics.events`. One that has no owner
- * any more is not counted, and the loop goes on waiting. */
-void io_deliver(struct loop *loop, const struct poller_event *events, unsigned count);
+/* Hands each event to its owner, and returns how many still had one. If none had, the loop goes
+ * on waiting. */
+unsigned io_deliver(struct loop *loop, const struct poller_event *events, unsigned count);
 
 #endif
