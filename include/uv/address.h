@@ -30,7 +30,7 @@ struct uv_interface_address_s {
   } netmask;
 };
 
-/** Makes a socket address from dotted decimal and a port.
+/** Makes a socket address from dotted decimal and a port, which must fit in 16 bits.
  *  @return 0 or UV_EINVAL. */
 UV_EXTERN int uv_ip4_addr(const char *ip, int port, struct sockaddr_in *addr);
 

@@ -2,6 +2,7 @@
 #include <netdb.h>
 
 #include "base/address.h"
+#include "seam/os_fs.h"
 #include "seam/resolver.h"
 #include "unix.h"
 
@@ -43,6 +44,10 @@ int resolver_find_addresses(const char *node, const char *service, const struct 
                             struct addrinfo **result) {
   errno = 0;
   return status_of_lookup(getaddrinfo(node, service, hints, result));
+}
+
+uv_file resolver_open_hosts_file(void) {
+  return os_fs_open("/etc/hosts", UV_FS_O_RDONLY, 0);
 }
 
 void uv_freeaddrinfo(struct addrinfo *ai) {

@@ -2,6 +2,7 @@
 #include "win.h"
 
 #include "base/address.h"
+#include "seam/os_fs.h"
 #include "seam/resolver.h"
 
 static int status_of_lookup(int code) {
@@ -24,6 +25,18 @@ int resolver_find_addresses(const char *node, const char *service, const struct 
                             struct addrinfo **result) {
   int error = winsock_start();
   return error ? error : status_of_lookup(getaddrinfo(node, service, hints, result));
+}
+
+uv_file resolver_open_hosts_file(void) {
+  static const char ending[] = "\\drivers\\etc\\hosts";
+  WCHAR folder[MAX_PATH];
+  char path[MAX_PATH + sizeof ending];
+  size_t size = MAX_PATH;
+  UINT length = GetSystemDirectoryW(folder, MAX_PATH);
+  if (length == 0 || length >= MAX_PATH || wide_reply(folder, -1, path, &size) != 0)
+    return UV_ENOENT;
+  memcpy(path + size, ending, sizeof ending);
+  return os_fs_open(path, UV_FS_O_RDONLY, 0);
 }
 
 void uv_freeaddrinfo(struct addrinfo *ai) {

@@ -135,6 +135,18 @@ static unsigned scope_of(const char *ip, const char *zone) {
   return address.sin6_scope_id;
 }
 
+TEST_BARE(a_port_must_fit_in_16_bits) {
+  struct sockaddr_in ip4;
+  struct sockaddr_in6 ip6;
+  EXPECT_OK(uv_ip4_addr("127.0.0.1", 65535, &ip4));
+  EXPECT_OK(uv_ip6_addr("::1", INT16_MIN, &ip6));
+  EXPECT_MEM(&ip6.sin6_port, "\x80\x00", 2);
+  DIFFERS("port-range");
+  EXPECT_ERROR(uv_ip4_addr("127.0.0.1", 65536, &ip4), UV_EINVAL);
+  EXPECT_ERROR(uv_ip6_addr("::1", INT16_MIN - 1, &ip6), UV_EINVAL);
+  EXPECT(ip4.sin_family == AF_UNSPEC && ip6.sin6_family == AF_UNSPEC);
+}
+
 TEST_BARE(a_zone_sets_the_scope) {
   char zone[UV_IF_NAMESIZE];
   size_t size = sizeof zone;

@@ -53,6 +53,16 @@ static void expect_addresses(const char *node, const char *service, const struct
   EXPECT(!uv_loop_alive(test_loop()));
 }
 
+TEST(a_number_that_is_no_port_is_not_cut_to_one) {
+  expect_addresses("127.0.0.1", "65535", &numeric, "127.0.0.1/65535");
+  DIFFERS("port-range");
+  static const char *const numbers[] = {
+      "65536", "108805",     " 108805",     "+108805",
+      "-1",    "4294967376", "-4294967216", "18446744073709551696"};
+  for (size_t i = 0; i < COUNT_OF(numbers); i++)
+    expect_addresses("127.0.0.1", numbers[i], &numeric, "EAI_SERVICE");
+}
+
 TEST(numbers_resolve_to_themselves) {
   expect_addresses("127.0.0.1", "80", &numeric, "127.0.0.1/80");
   expect_addresses("::1", "443", &numeric, "::1/443");

@@ -1,4 +1,5 @@
-/* Connecting by name, and giving up. connect_race_linux.c has the race itself. */
+/* Connecting by name, and giving up. connect_race_linux.c has the race itself, and
+ * connect_resolver_linux.c all that needs a real name. */
 #include <xuv.h>
 
 #include "network.h"
@@ -20,14 +21,14 @@ static void connect_by_name(uv_loop_t *loop, const char *host, int port) {
 }
 
 TEST(a_stream_connected_by_name_is_an_ordinary_stream) {
-  connect_by_name(loop, "localhost", tcp_listener(loop, &server, ignore_client));
-  EXPECT_ERROR(xuv_tcp_connect_name(&request, &client, "localhost", "1", NULL), UV_EALREADY);
+  connect_by_name(loop, "127.0.0.1", tcp_listener(loop, &server, ignore_client));
+  EXPECT_ERROR(xuv_tcp_connect_name(&request, &client, "127.0.0.1", "1", NULL), UV_EALREADY);
   EXPECT_OK(uv_tcp_nodelay(&client, 1));
   AWAIT_NOTES(loop, "connect:ok");
   EXPECT(request.handle == STREAM_OF(&client));
   EXPECT_ERROR(xuv_connect_cancel(&request), UV_EINVAL);
   EXPECT_ERROR(xuv_connect_set_timeout(&request, 1), UV_EINVAL);
-  EXPECT_ERROR(xuv_tcp_connect_name(&request, &client, "localhost", "1", NULL), UV_EBUSY);
+  EXPECT_ERROR(xuv_tcp_connect_name(&request, &client, "127.0.0.1", "1", NULL), UV_EBUSY);
 
   RUN_UNTIL(loop, server.data != NULL);
   EXPECT_OK(uv_tcp_init(loop, &accepted));
@@ -52,9 +53,19 @@ TEST(the_error_of_the_attempt_or_the_lookup_is_delivered) {
   close_all(loop);
 }
 
+TEST(a_service_that_is_no_port_is_refused_at_once) {
+  static const char *const services[] = {"108805", "65536", "-1", " 4294967376", ""};
+  EXPECT_OK(uv_tcp_init(loop, &client));
+  for (size_t i = 0; i < COUNT_OF(services); i++)
+    EXPECT_ERROR(xuv_tcp_connect_name(&request, &client, "127.0.0.1", services[i], note_connect),
+                 UV_EINVAL);
+  EXPECT(!uv_loop_alive(loop));
+  close_all(loop);
+}
+
 TEST(a_cancelled_connect_leaves_the_handle_fit_for_another) {
   int port = tcp_listener(loop, &server, ignore_client);
-  connect_by_name(loop, "localhost", port);
+  connect_by_name(loop, "127.0.0.1", port);
   EXPECT_OK(xuv_connect_cancel(&request));
   EXPECT_NOTES("");
   AWAIT_NOTES(loop, "connect:ECANCELED");
@@ -65,13 +76,13 @@ TEST(a_cancelled_connect_leaves_the_handle_fit_for_another) {
   EXPECT_OK(xuv_connect_cancel(&request));
   AWAIT_NOTES(loop, "connect:ECANCELED write:ECANCELED");
 
-  connect_by_name(loop, "localhost", port);
+  connect_by_name(loop, "127.0.0.1", port);
   AWAIT_NOTES(loop, "connect:ok");
   close_all(loop);
 }
 
 TEST(closing_cancels_a_connect_by_name) {
-  connect_by_name(loop, "localhost", tcp_listener(loop, &server, ignore_client));
+  connect_by_name(loop, "127.0.0.1", tcp_listener(loop, &server, ignore_client));
   CLOSE(&client, note_close);
   AWAIT_NOTES(loop, "connect:ECANCELED close");
   close_all(loop);

@@ -1,6 +1,7 @@
 /* Connecting by name: "Happy Eyeballs", RFC 8305. Each attempt has a hidden TCP handle, and the
  * socket of the first to connect moves to the user's. */
 #include "base/memory.h"
+#include "io/candidates.h"
 #include "io/stream_extras.h"
 #include "loop/timer.h"
 
@@ -8,25 +9,12 @@ enum {
   RESOLUTION_DELAY_MS = 50,
   ATTEMPT_DELAY_MS = 250
 };
-enum family {
-  IPV6,
-  IPV4,
-  FAMILIES
-};
-
-struct lookup {
-  uv_getaddrinfo_t request;
-  bool running;
-  struct addrinfo *addresses;
-  const struct addrinfo *untried;
-};
 
 struct race {
-  struct stream *stream; /* NULL once abandoned */
-  struct lookup lookups[FAMILIES];
-  enum family turn;
+  struct stream *stream;
+  struct candidates *candidates;
   bool has_tried;
-  int error;
+  int error; /* of the attempt that failed last */
   struct list attempts;
   uv_timer_t delay; /* while it runs, no new attempt starts */
 };
@@ -49,27 +37,12 @@ static void end_attempt(struct attempt *attempt) {
   uv_close((uv_handle_t *)&attempt->tcp, free_attempt);
 }
 
-static bool is_looking_up(const struct race *race) {
-  return race->lookups[IPV6].running || race->lookups[IPV4].running;
-}
-
-static void free_if_quiet(struct race *race) {
-  if (is_looking_up(race))
-    return;
-  for (int family = 0; family < FAMILIES; family++)
-    uv_freeaddrinfo(race->lookups[family].addresses);
-  memory_free(race);
-}
-
 void race_abandon(struct race *race) {
-  race->stream = NULL;
   uv_timer_stop(&race->delay);
   for (struct list *node; (node = list_take(&race->attempts));)
     end_attempt(CONTAINER_OF(node, struct attempt, link));
-  for (int family = 0; family < FAMILIES; family++)
-    if (race->lookups[family].running)
-      uv_cancel((uv_req_t *)&race->lookups[family].request);
-  free_if_quiet(race);
+  candidates_release(race->candidates);
+  memory_free(race);
 }
 
 static void on_attempt(uv_connect_t *connect, int status) {
@@ -104,27 +77,13 @@ static int start_attempt(struct race *race, const struct sockaddr *address) {
   return error;
 }
 
-/* The families take turns for as long as both have addresses. */
-static const struct sockaddr *next_address(struct race *race) {
-  for (int tries = 0; tries < FAMILIES; tries++) {
-    struct lookup *lookup = &race->lookups[race->turn];
-    race->turn = race->turn == IPV6 ? IPV4 : IPV6;
-    const struct addrinfo *entry = lookup->untried;
-    if (entry) {
-      lookup->untried = entry->ai_next;
-      return entry->ai_addr;
-    }
-  }
-  return NULL;
-}
-
 static void on_delay(uv_timer_t *delay) {
   advance(CONTAINER_OF(delay, struct race, delay));
 }
 
 static void advance(struct race *race) {
   for (const struct sockaddr *address;
-       !handle_is_active(&race->delay) && (address = next_address(race));) {
+       !handle_is_active(&race->delay) && (address = candidates_take(race->candidates));) {
     int error = start_attempt(race, address);
     race->has_tried = true;
     if (error)
@@ -132,46 +91,20 @@ static void advance(struct race *race) {
     else
       uv_timer_start(&race->delay, on_delay, ATTEMPT_DELAY_MS, 0);
   }
-  if (list_is_empty(&race->attempts) && !is_looking_up(race))
-    stream_on_connected(stream_public(race->stream), race->error);
+  if (list_is_empty(&race->attempts) && !candidates_are_pending(race->candidates, AF_UNSPEC))
+    stream_on_connected(stream_public(race->stream),
+                        race->has_tried ? race->error : candidates_error(race->candidates));
 }
 
-/* That a name lacks one family says less than why the other failed. */
-static bool says_little(int error) {
-  return error == 0 || error == UV_EAI_ADDRFAMILY || error == UV_EAI_NODATA ||
-         error == UV_EAI_FAMILY;
-}
-
-static void on_resolved(uv_getaddrinfo_t *request, int status, struct addrinfo *addresses) {
-  struct lookup *lookup = CONTAINER_OF(request, struct lookup, request);
-  struct race *race = request->data;
-  lookup->running = false;
-  lookup->untried = lookup->addresses = addresses;
-  if (!race->stream) {
-    free_if_quiet(race);
-    return;
-  }
+static void on_answer(void *owner) {
+  struct race *race = owner;
   if (!race->has_tried) {
-    if (status && says_little(race->error))
-      race->error = status;
-    if (race->lookups[IPV6].running)
+    if (candidates_are_pending(race->candidates, AF_INET6))
       uv_timer_start(&race->delay, on_delay, RESOLUTION_DELAY_MS, 0);
     else
       uv_timer_stop(&race->delay);
-    race->turn = IPV6;
   }
   advance(race);
-}
-
-static int look_up(struct race *race, enum family family, const char *host, const char *service) {
-  struct lookup *lookup = &race->lookups[family];
-  struct addrinfo hints = {.ai_family = family == IPV6 ? AF_INET6 : AF_INET,
-                           .ai_socktype = SOCK_STREAM};
-  lookup->request.data = race;
-  int error = uv_getaddrinfo(race->stream->handle.loop, &lookup->request, on_resolved, host,
-                             service, &hints);
-  lookup->running = !error;
-  return error;
 }
 
 static int check_unconnected(const struct stream *stream, const uv_connect_t *req) {
@@ -191,16 +124,14 @@ int xuv_tcp_connect_name(uv_connect_t *req, uv_tcp_t *handle, const char *host, 
   struct race *race = stream_extras_for(stream) ? memory_allocate_zeroed(1, sizeof *race) : NULL;
   if (!race)
     return UV_ENOMEM;
+  error = candidates_find(handle->loop, host, service, on_answer, race, &race->candidates);
+  if (error) {
+    memory_free(race);
+    return error;
+  }
   race->stream = stream;
   list_init(&race->attempts);
   timer_init_internal(handle->loop, &race->delay);
-  error = look_up(race, IPV6, host, service);
-  if (!error)
-    error = look_up(race, IPV4, host, service);
-  if (error) {
-    race_abandon(race);
-    return error;
-  }
   stream->extras->race = race;
   stream_connect_start(stream, req, cb, 0);
   return 0;

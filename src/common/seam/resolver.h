@@ -9,6 +9,9 @@
 int resolver_find_addresses(const char *node, const char *service, const struct addrinfo *hints,
                             struct addrinfo **result);
 
+/* Opens the hosts file for reading, as os_fs_open() does. */
+uv_file resolver_open_hosts_file(void);
+
 /* getnameinfo(), with the same errors. The names are UTF-8. */
 int resolver_find_names(const struct sockaddr *address, int flags, char host[NI_MAXHOST],
                         char service[NI_MAXSERV]);

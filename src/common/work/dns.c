@@ -1,14 +1,15 @@
 /* Looking up addresses and names. */
+#include "work/dns.h"
+
+#include <stdlib.h>
+
 #include "base/address.h"
 #include "base/idna.h"
 #include "base/memory.h"
 #include "seam/resolver.h"
+#include "work/hosts_file.h"
 #include "work/pool.h"
 #include "work/subjects.h"
-
-enum {
-  LONGEST_HOST_NAME = 255
-};
 
 /* The arguments of a lookup that outlasts its call. The pointers lead into the same block. */
 struct query {
@@ -16,6 +17,7 @@ struct query {
   const char *service;
   const struct addrinfo *hints;
   struct addrinfo hints_copy;
+  bool for_connect;
   char text[];
 };
 
@@ -61,12 +63,22 @@ static struct query *copy_query(const char *node, const char *service,
   return query;
 }
 
+bool dns_port_is_out_of_range(const char *service) {
+  long port = strtol(service, NULL, 10);
+  return port < 0 || port > UINT16_MAX;
+}
+
 static void find_addresses(void *request) {
   uv_getaddrinfo_t *req = request;
   struct address_lookup *lookup = request;
   const struct query *query = lookup->query;
-  lookup->result =
-      resolver_find_addresses(query->node, query->service, query->hints, &req->addrinfo);
+  if (query->service && dns_port_is_out_of_range(query->service))
+    lookup->result = UV_EAI_SERVICE;
+  else if (query->for_connect && hosts_file_rules_out(query->node, query->hints->ai_family))
+    lookup->result = UV_EAI_NODATA;
+  else
+    lookup->result =
+        resolver_find_addresses(query->node, query->service, query->hints, &req->addrinfo);
 }
 
 static void deliver_addresses(struct loop *loop, void *request, int status) {
@@ -86,8 +98,9 @@ static int check_lookup(uv_loop_t *loop, const void *request, bool has_callback)
   return has_callback ? request_check(loop_of(loop), request) : 0;
 }
 
-int uv_getaddrinfo(uv_loop_t *loop, uv_getaddrinfo_t *req, uv_getaddrinfo_cb getaddrinfo_cb,
-                   const char *node, const char *service, const struct addrinfo *hints) {
+static int look_up(uv_loop_t *loop, uv_getaddrinfo_t *req, uv_getaddrinfo_cb getaddrinfo_cb,
+                   const char *node, const char *service, const struct addrinfo *hints,
+                   bool for_connect) {
   static const struct job_kind kind = {UV_GETADDRINFO, find_addresses, deliver_addresses};
   char ascii[LONGEST_HOST_NAME + 1];
   if (node ? idna_to_ascii(node, ascii, sizeof ascii) < 0 : !service)
@@ -104,12 +117,24 @@ int uv_getaddrinfo(uv_loop_t *loop, uv_getaddrinfo_t *req, uv_getaddrinfo_cb get
   lookup->query = copy_query(node ? ascii : NULL, service, hints);
   if (!lookup->query)
     return UV_ENOMEM;
+  lookup->query->for_connect = for_connect;
   if (!getaddrinfo_cb)
     find_addresses(req);
   error = getaddrinfo_cb ? job_submit(loop_of(loop), req, &kind) : lookup->result;
   if (error || !getaddrinfo_cb)
     memory_free(lookup->query);
   return error;
+}
+
+int uv_getaddrinfo(uv_loop_t *loop, uv_getaddrinfo_t *req, uv_getaddrinfo_cb getaddrinfo_cb,
+                   const char *node, const char *service, const struct addrinfo *hints) {
+  return look_up(loop, req, getaddrinfo_cb, node, service, hints, false);
+}
+
+int dns_find_family(uv_loop_t *loop, uv_getaddrinfo_t *req, uv_getaddrinfo_cb cb, const char *host,
+                    const char *service, int family) {
+  struct addrinfo hints = {.ai_family = family, .ai_socktype = SOCK_STREAM};
+  return look_up(loop, req, cb, host, service, &hints, true);
 }
 
 static void find_names(void *request) {

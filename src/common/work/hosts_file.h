@@ -1,0 +1,14 @@
+/* The system's hosts file. */
+#ifndef XUV_WORK_HOSTS_FILE_H
+#define XUV_WORK_HOSTS_FILE_H
+
+#include "base/base.h"
+
+enum {
+  LONGEST_HOST_NAME = 255
+};
+
+/* Whether the file lists the ASCII `name`, but with no address of `family`. This blocks. */
+bool hosts_file_rules_out(const char *name, int family);
+
+#endif
