@@ -34,7 +34,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: msys2/setup-msys2@v2
         with:
-          msystem: mingw64
+          msystem: ucrt64
           pacboy: gcc:p cmake:p ninja:p pkgconf:p check:p
       - run: scripts/test
         shell: msys2 {0}

@@ -7,7 +7,7 @@
 # Without its preloader Wine now and then finds the heap where Windows has fixed addresses, and a
 # program then fails to start.
 need_debian wine wine64 wine64-preloader
-need wrk
+need wrk ip:iproute2
 configure_for mingw64 -DXUV_STRICT=ON
 scripts/wine cmd /c exit
 if [ -z "${TEST_IN_PART:-}" ]; then
