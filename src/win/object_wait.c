@@ -5,7 +5,7 @@
 static void deliver(struct loop *loop, struct mail *mail) {
   struct object_wait *wait = CONTAINER_OF(mail, struct object_wait, mail);
   (void)loop;
-  wait->in_the_mail = false;
+  wait->is_queued = false;
   wait->signalled(wait);
 }
 
@@ -13,7 +13,7 @@ static void CALLBACK on_signal(PTP_CALLBACK_INSTANCE instance, void *context, PT
                                TP_WAIT_RESULT result) {
   struct object_wait *wait = context;
   (void)instance, (void)waiter, (void)result;
-  wait->in_the_mail = true;
+  wait->is_queued = true;
   mail_send(wait->loop, &wait->mail);
 }
 
@@ -49,6 +49,6 @@ void object_wait_close(struct object_wait *wait) {
   CloseThreadpoolCleanupGroupMembers(wait->group, TRUE, NULL);
   CloseThreadpoolCleanupGroup(wait->group);
   wait->group = NULL;
-  if (atomic_exchange(&wait->in_the_mail, false))
+  if (atomic_exchange(&wait->is_queued, false))
     mail_withdraw(wait->loop, &wait->mail);
 }

@@ -17,7 +17,7 @@ struct object_wait {
   PTP_CLEANUP_GROUP group;
   PTP_WAIT waiter;
   struct mail mail;
-  atomic_bool in_the_mail;
+  atomic_bool is_queued;
 };
 
 /* Does nothing if it is open. */

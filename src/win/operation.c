@@ -6,6 +6,7 @@
 
 /* Programs call Winsock themselves once they have a loop. If it fails here, so does each socket. */
 void io_open(struct loop *loop) {
+  runtime_prepare();
   (void)winsock_start();
   loop->io.afd = NULL;
 }

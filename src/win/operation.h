@@ -13,7 +13,7 @@
 enum route {
   ROUTE_UNKNOWN,
   ROUTE_PORT,
-  ROUTE_EVENT, /* it belongs to another port for good, as a shared socket does */
+  ROUTE_EVENT, /* it belongs to another port permanently, as a shared socket does */
 };
 
 /* `status` and `size` are set, and the operation may be begun again. */
@@ -25,14 +25,15 @@ int poller_attach(struct poller *poller, HANDLE handle);
 /* Decides `*route` for `handle`, unless that has been done, and returns it. */
 enum route io_route(struct loop *loop, HANDLE handle, enum route *route);
 
-/* Readies `overlapped`. If this returns false, make no call: the failure is on its way. */
+/* Readies `overlapped`. If this returns false, make no call: it will complete with the error. */
 bool operation_begin(struct loop *loop, struct operation *operation, operation_cb complete,
                      enum route route);
 
 /* Comes straight after the call, with whether that succeeded at once. Reads GetLastError(). */
 void operation_issued(struct operation *operation, bool succeeded);
 
-/* For a call that will most likely finish at once. It signals `event`, and no port hears of it. */
+/* For a call that will most likely finish at once. It signals `event`, and no port gets its
+ * completion. */
 OVERLAPPED overlapped_for_event(HANDLE event);
 
 /* Begins an operation whose `overlapped`, from overlapped_for_event(), the OS turned out to keep.
@@ -43,7 +44,8 @@ bool operation_adopt(struct loop *loop, struct operation *operation, operation_c
  * ours. Any thread may call it. */
 void operation_finish(struct operation *operation, int status, size_t size);
 
-/* Hurries a pending operation, which then most likely completes with UV_ECANCELED. */
+/* Asks Windows to cancel a pending operation, which then most likely completes with UV_ECANCELED.
+ */
 void operation_cancel(struct operation *operation, HANDLE handle);
 
 #endif

@@ -52,10 +52,15 @@ int resolver_find_names(const struct sockaddr *address, int flags, char host[NI_
                         char service[NI_MAXSERV]) {
   WCHAR wide_host[NI_MAXHOST];
   WCHAR wide_service[NI_MAXSERV];
+  socklen_t size = (socklen_t)address_size(address);
   int error = winsock_start();
   if (!error)
-    error = status_of_lookup(GetNameInfoW(address, (socklen_t)address_size(address), wide_host,
-                                          NI_MAXHOST, wide_service, NI_MAXSERV, flags));
+    error = status_of_lookup(
+        GetNameInfoW(address, size, wide_host, NI_MAXHOST, wide_service, NI_MAXSERV, flags));
+  /* The number stands in for a name that cannot be found, also for want of a name server. */
+  if (error == UV_EAI_AGAIN && !(flags & NI_NAMEREQD))
+    error = status_of_lookup(GetNameInfoW(address, size, wide_host, NI_MAXHOST, wide_service,
+                                          NI_MAXSERV, flags | NI_NUMERICHOST));
   if (!error)
     error = narrow(wide_host, host, NI_MAXHOST);
   return error ? error : narrow(wide_service, service, NI_MAXSERV);

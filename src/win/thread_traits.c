@@ -70,14 +70,19 @@ int thread_get_name(uv_thread_t thread, char *name, size_t size) {
 
 _Static_assert(UV_THREAD_PRIORITY_HIGHEST == THREAD_PRIORITY_HIGHEST, "the scales differ");
 
+/* Joining a thread closes its handle. */
+static int priority_error(void) {
+  return GetLastError() == ERROR_INVALID_HANDLE ? UV_ESRCH : win_last_error();
+}
+
 int thread_set_priority(uv_thread_t thread, int priority) {
-  return SetThreadPriority(thread, priority) ? 0 : win_last_error();
+  return SetThreadPriority(thread, priority) ? 0 : priority_error();
 }
 
 int thread_get_priority(uv_thread_t thread, int *priority) {
   int answer = GetThreadPriority(thread);
   if (answer == THREAD_PRIORITY_ERROR_RETURN)
-    return win_last_error();
+    return priority_error();
   *priority = answer;
   return 0;
 }

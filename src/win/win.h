@@ -17,6 +17,10 @@ int win_last_error(void);
 /* An NTSTATUS as UV_E*; 0 for STATUS_SUCCESS. */
 int win_status_error(NTSTATUS status);
 
+/* Turns off the system's error dialogs and keeps the library loaded. Call it before touching a
+ * path, and before giving Windows a function of ours to call later. Thread-safe. */
+void runtime_prepare(void);
+
 /* Starts Winsock, once for the process. Call it before any socket or resolver function.
  * Returns 0 or UV_E*. Thread-safe. */
 int winsock_start(void);

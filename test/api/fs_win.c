@@ -114,6 +114,23 @@ FS_TEST(a_file_open_for_appending_can_be_truncated) {
   EXPECT_STR(text_of("file"), "az");
 }
 
+FS_TEST(truncating_an_empty_file_marks_it_as_changed) {
+  make_file("file", "");
+  EXPECT_OK(FS(utime, "file", 1000, 1000));
+  open_and_close("file", UV_FS_O_CREAT | UV_FS_O_WRONLY);
+  EXPECT_EQ(status_of("file").st_mtim.tv_sec, 1000);
+  open_and_close("file", UV_FS_O_CREAT | UV_FS_O_TRUNC | UV_FS_O_WRONLY);
+  EXPECT_GT(status_of("file").st_mtim.tv_sec, 1000);
+}
+
+FS_TEST(the_standard_descriptors_are_never_closed) {
+  for (uv_file file = 0; file <= 2; file++) {
+    HANDLE handle = uv_get_osfhandle(file);
+    EXPECT_OK(FS(close, file));
+    EXPECT(uv_get_osfhandle(file) == handle);
+  }
+}
+
 FS_TEST(a_mode_without_writing_makes_a_file_read_only) {
   uv_file file = (uv_file)FS(open, "file", UV_FS_O_CREAT | UV_FS_O_WRONLY, 0444);
   EXPECT_OK(FS(close, file));

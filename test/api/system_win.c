@@ -5,6 +5,7 @@ TEST_BARE(system_errors_are_translated) {
   EXPECT_ERROR(uv_translate_sys_error(ERROR_ACCESS_DENIED), UV_EPERM);
   EXPECT_ERROR(uv_translate_sys_error(ERROR_SHARING_VIOLATION), UV_EBUSY);
   EXPECT_ERROR(uv_translate_sys_error(ERROR_BROKEN_PIPE), UV_EOF);
+  EXPECT_ERROR(uv_translate_sys_error(ERROR_BUFFER_OVERFLOW), UV_ENAMETOOLONG);
   EXPECT_ERROR(uv_translate_sys_error(WSAEACCES), UV_EACCES);
   EXPECT_ERROR(uv_translate_sys_error(WSAECONNRESET), UV_ECONNRESET);
   EXPECT_ERROR(uv_translate_sys_error(123456), UV_UNKNOWN);
@@ -50,4 +51,24 @@ TEST_BARE(accounts_have_no_numbers) {
   uv_group_t group;
   EXPECT_ERROR(uv_os_get_passwd2(&user, 0), UV_ENOTSUP);
   EXPECT_ERROR(uv_os_get_group(&group, 0), UV_ENOTSUP);
+  EXPECT_ERROR(uv_os_get_passwd2(NULL, 0), UV_ENOTSUP);
+  EXPECT_ERROR(uv_os_get_group(NULL, 0), UV_ENOTSUP);
+}
+
+TEST_BARE(an_empty_profile_variable_names_no_home) {
+  char text[MAX_PATH];
+  EXPECT_OK(uv_os_setenv("USERPROFILE", ""));
+  EXPECT_ERROR(uv_os_homedir(text, &(size_t){sizeof text}), UV_ENOENT);
+}
+
+static void do_nothing(void *unused) {
+  (void)unused;
+}
+
+TEST_BARE(a_joined_thread_has_no_priority) {
+  uv_thread_t thread;
+  EXPECT_OK(uv_thread_create(&thread, do_nothing, NULL));
+  EXPECT_OK(uv_thread_join(&thread));
+  EXPECT_ERROR(uv_thread_getpriority(thread, &(int){0}), UV_ESRCH);
+  EXPECT_ERROR(uv_thread_setpriority(thread, UV_THREAD_PRIORITY_NORMAL), UV_ESRCH);
 }

@@ -52,6 +52,21 @@ TEST_BARE(an_application_alias_gives_its_program) {
   expect_target(compose(TAG_APPLICATION_ALIAS, 2, text, COUNT_OF(text)), "C:\\program.exe");
 }
 
+static size_t compose_linux_link(char version, const char *text) {
+  point = (struct reparse_point){.tag = TAG_LINUX_SYMLINK, .words[0] = (WCHAR)version};
+  memcpy(point.words + 2, text, strlen(text) + 1);
+  return REPARSE_HEADER_SIZE + 4 + strlen(text);
+}
+
+TEST_BARE(a_link_made_by_wsl_gives_its_target_unchanged) {
+  char *target;
+  expect_target(compose_linux_link(2, "a"), "a");
+  expect_target(compose_linux_link(2, "../caf\xc3\xa9/more") - 5, "../caf\xc3\xa9");
+  EXPECT_ERROR(reparse_parse(&point, compose_linux_link(2, ""), &target), UV_EINVAL);
+  EXPECT_ERROR(reparse_parse(&point, compose_linux_link(1, "a"), &target), UV_EINVAL);
+  EXPECT(link_has_tag(TAG_LINUX_SYMLINK));
+}
+
 TEST_BARE(other_points_and_cut_ones_are_not_links) {
   char *target;
   size_t size = compose(IO_REPARSE_TAG_MOUNT_POINT, 4, L"\\??\\Volume{1}\\", 14);

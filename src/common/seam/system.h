@@ -15,7 +15,11 @@ int os_interface_name(unsigned index, char *buffer, size_t *size);
 /* What follows the % in an address scoped to that interface. */
 int os_interface_zone(unsigned index, char *buffer, size_t *size);
 
-/* The value of the variable that names the home folder. UV_ENOENT if it is unset. */
+enum {
+  HOME_UNSET = 1
+};
+
+/* The value of the variable that names the home folder, or HOME_UNSET. */
 int os_home_variable(char *buffer, size_t *size);
 
 /* Allocates the absolute path of the program's file. */
@@ -40,12 +44,12 @@ int os_list_cpus(struct inventory *cpus);
 /* The IPv4 and IPv6 addresses of the interfaces that are up. */
 int os_list_addresses(struct inventory *addresses);
 
-/* Accounts. The result arrives zeroed. Each string is allocated alone, as is the NULL-terminated
- * array of members. After a failure the caller frees what has been stored. */
+/* Accounts. Each string is allocated alone, as is a group's NULL-terminated array of members. The
+ * OS supplies uv_os_get_passwd2() and uv_os_get_group() whole, as not every OS numbers its
+ * accounts. */
 
+/* The result arrives zeroed. After a failure the caller frees what has been stored. */
 int os_current_user(uv_passwd_t *user);
-int os_user(uv_uid_t id, uv_passwd_t *user);
-int os_group(uv_uid_t id, uv_group_t *group);
 
 /* The process. Results arrive zeroed. A `pid` of 0 is this process. */
 

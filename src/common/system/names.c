@@ -18,7 +18,7 @@ int uv_os_homedir(char *buffer, size_t *size) {
   if (!reply_is_possible(buffer, size))
     return UV_EINVAL;
   int error = os_home_variable(buffer, size);
-  if (error != UV_ENOENT)
+  if (error != HOME_UNSET)
     return error;
 
   uv_passwd_t user;

@@ -72,13 +72,25 @@ static int find_group(uv_uid_t id, char *scratch, size_t size, void *result) {
 }
 
 int os_current_user(uv_passwd_t *user) {
-  return os_user(geteuid(), user);
+  return look_up(find_user, geteuid(), user);
 }
 
-int os_user(uv_uid_t id, uv_passwd_t *user) {
-  return look_up(find_user, id, user);
+int uv_os_get_passwd2(uv_passwd_t *pwd, uv_uid_t uid) {
+  if (pwd == NULL)
+    return UV_EINVAL;
+  *pwd = (uv_passwd_t){0};
+  int error = look_up(find_user, uid, pwd);
+  if (error)
+    uv_os_free_passwd(pwd);
+  return error;
 }
 
-int os_group(uv_uid_t id, uv_group_t *group) {
-  return look_up(find_group, id, group);
+int uv_os_get_group(uv_group_t *grp, uv_uid_t gid) {
+  if (grp == NULL)
+    return UV_EINVAL;
+  *grp = (uv_group_t){0};
+  int error = look_up(find_group, gid, grp);
+  if (error)
+    uv_os_free_group(grp);
+  return error;
 }

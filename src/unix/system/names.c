@@ -65,7 +65,8 @@ int os_temporary_folder(char *buffer, size_t *size) {
 }
 
 int os_home_variable(char *buffer, size_t *size) {
-  return os_variable_get("HOME", buffer, size);
+  int error = os_variable_get("HOME", buffer, size);
+  return error == UV_ENOENT ? HOME_UNSET : error;
 }
 
 int os_variable_get(const char *name, char *buffer, size_t *size) {

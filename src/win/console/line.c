@@ -1,5 +1,5 @@
-/* Reading a line, and taking the read back. CancelIoEx() would free our thread but not the console,
- * which would go on to swallow the next line. So the read is told to end at a certain control
+/* Reading a line, and cancelling the read. CancelIoEx() would free our thread but not the console,
+ * which would go on to consume the next line. So the read is told to end at a certain control
  * character too, and we type that. Unlike Enter, it leaves the screen as it is. */
 #include "console/line.h"
 
@@ -10,7 +10,7 @@
 enum {
   INTERRUPTION = 0x1E, /* Ctrl-^ */
   NO_SUCH_SCAN_CODE = 0xFFFE,
-  PATIENCE_MS = 500,
+  INTERRUPT_TIMEOUT_MS = 500,
   STACK_SIZE = 64 * 1024,
 };
 
@@ -19,7 +19,7 @@ struct line_read {
   uv_thread_t thread;
   struct loop *loop;
   struct mail *mail;
-  atomic_bool settled; /* by the thread finishing or by a release, whichever is first */
+  atomic_bool is_over; /* by the thread finishing or by a release, whichever is first */
   bool interrupted;
   int status;
   size_t count;
@@ -44,7 +44,7 @@ static void read_line(void *argument) {
   for (DWORD i = 0; i < count; i++)
     if (read->units[i] != INTERRUPTION)
       read->units[read->count++] = read->units[i];
-  if (atomic_exchange(&read->settled, true))
+  if (atomic_exchange(&read->is_over, true))
     destroy(read);
   else
     mail_send(read->loop, read->mail);
@@ -83,10 +83,10 @@ void line_read_interrupt(struct line_read *read) {
                                             .wVirtualScanCode = NO_SUCH_SCAN_CODE,
                                             .uChar.UnicodeChar = INTERRUPTION}};
   DWORD count;
-  if (read->settled || read->interrupted || !WriteConsoleInputW(read->input, &record, 1, &count))
+  if (read->is_over || read->interrupted || !WriteConsoleInputW(read->input, &record, 1, &count))
     return;
   read->interrupted = true;
-  if (WaitForSingleObject(read->thread, PATIENCE_MS) != WAIT_OBJECT_0)
+  if (WaitForSingleObject(read->thread, INTERRUPT_TIMEOUT_MS) != WAIT_OBJECT_0)
     return;
   /* If Enter came first, the key is still there. */
   if (PeekConsoleInputW(read->input, &record, 1, &count) && count == 1 &&
@@ -102,7 +102,7 @@ int line_read_result(const struct line_read *read, const WCHAR **units, size_t *
 
 void line_read_release(struct line_read *read) {
   uv_thread_t thread = read->thread;
-  if (atomic_exchange(&read->settled, true)) {
+  if (atomic_exchange(&read->is_over, true)) {
     (void)uv_thread_join(&thread);
     destroy(read);
   } else {

@@ -2,7 +2,7 @@
 #include "fs/file.h"
 
 enum {
-  RELAY_SIZE = 32 * 1024,
+  COPY_BUFFER_SIZE = 32 * 1024,
   ACCESS_INFORMATION = 8 /* FileAccessInformation */
 };
 
@@ -86,7 +86,7 @@ ssize_t os_fs_write(uv_file file, const uv_buf_t *buffers, unsigned count, int64
 }
 
 ssize_t os_fs_sendfile(uv_file target, uv_file source, int64_t offset, size_t length) {
-  char bytes[RELAY_SIZE];
+  char bytes[COPY_BUFFER_SIZE];
   if (offset < 0)
     return UV_EINVAL;
   ssize_t done = 0;

@@ -1,36 +1,9 @@
 /* Descriptors, which belong to the C runtime and each wrap a handle: opening and closing them. */
 #include <fcntl.h>
 #include <io.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "fs/file.h"
-
-/* Unless told otherwise, the Universal C Runtime ends a process that passes it a bad descriptor. */
-#if defined(_UCRT) || defined(_MSC_VER)
-static void ignore_bad_argument(const wchar_t *expression, const wchar_t *function,
-                                const wchar_t *file, unsigned line, uintptr_t reserved) {
-  (void)expression, (void)function, (void)file, (void)line, (void)reserved;
-}
-
-static intptr_t look_up(int fd) {
-  _invalid_parameter_handler usual =
-      _set_thread_local_invalid_parameter_handler(ignore_bad_argument);
-  intptr_t handle = _get_osfhandle(fd);
-  _set_thread_local_invalid_parameter_handler(usual);
-  return handle;
-}
-#else
-#  define look_up _get_osfhandle
-#endif
-
-uv_os_fd_t uv_get_osfhandle(int fd) {
-  return fd < 0 ? INVALID_HANDLE_VALUE : (HANDLE)look_up(fd);
-}
-
-int uv_open_osfhandle(uv_os_fd_t os_fd) {
-  return _open_osfhandle((intptr_t)os_fd, 0);
-}
 
 /* A standard descriptor of a program without a console has the handle -2. */
 int file_handle(uv_file file, HANDLE *handle) {
@@ -102,7 +75,7 @@ static DWORD attributes_for(int flags, int mode) {
   return attributes;
 }
 
-static int create(const char *path, int flags, int mode, HANDLE *handle) {
+static int create(const char *path, int flags, int mode, HANDLE *handle, bool *is_new) {
   const int both_patterns = UV_FS_O_RANDOM | UV_FS_O_SEQUENTIAL;
   DWORD access = access_for(flags);
   if (access == 0 || (flags & both_patterns) == both_patterns)
@@ -120,39 +93,65 @@ static int create(const char *path, int flags, int mode, HANDLE *handle) {
   *handle = CreateFileW(wide, access, flags & UV_FS_O_EXLOCK ? 0 : SHARE_ALL, NULL, disposition,
                         attributes_for(flags, mode), NULL);
   error = file_outcome(*handle != INVALID_HANDLE_VALUE);
+  *is_new = disposition != OPEN_EXISTING && GetLastError() == ERROR_SUCCESS;
   memory_free(wide);
   return error;
 }
 
+/* Setting the size that a file has already changes nothing. The time is set through another handle,
+ * since one that has set it no longer stamps its own writes. */
+static void touch(HANDLE handle) {
+  HANDLE other = ReOpenFile(handle, FILE_WRITE_ATTRIBUTES, SHARE_ALL, 0);
+  if (other == INVALID_HANDLE_VALUE)
+    return; /* the file is empty and open, as was asked */
+  FILETIME now;
+  GetSystemTimeAsFileTime(&now);
+  SetFileTime(other, NULL, NULL, &now);
+  CloseHandle(other);
+}
+
+static bool is_unsupported(DWORD reason) {
+  return reason == ERROR_INVALID_FUNCTION || reason == ERROR_INVALID_PARAMETER ||
+         reason == ERROR_NOT_SUPPORTED;
+}
+
 /* Truncating is a step of its own, as CreateFileW() would refuse a hidden file, or reset its
  * attributes. */
-static int prepare_content(HANDLE handle, int flags) {
+static int prepare_content(HANDLE handle, int flags, bool is_new) {
   FILE_STANDARD_INFO file;
-  if (!(flags & (UV_FS_O_CREAT | UV_FS_O_TRUNC)) || GetFileType(handle) != FILE_TYPE_DISK ||
-      !GetFileInformationByHandleEx(handle, FileStandardInfo, &file, sizeof file))
+  if (is_new || !(flags & (UV_FS_O_CREAT | UV_FS_O_TRUNC)) || GetFileType(handle) != FILE_TYPE_DISK)
     return 0;
+  if (!GetFileInformationByHandleEx(handle, FileStandardInfo, &file, sizeof file))
+    return is_unsupported(GetLastError()) ? 0 : win_last_error(); /* a raw disk has no size */
   if (file.Directory)
     return file_fail(ERROR_FILE_EXISTS, UV_EISDIR);
-  bool writes = flags & (UV_FS_O_WRONLY | UV_FS_O_RDWR);
-  return flags & UV_FS_O_TRUNC && writes && file.EndOfFile.QuadPart > 0 ? file_resize(handle, 0)
-                                                                        : 0;
+  if (!(flags & UV_FS_O_TRUNC && flags & (UV_FS_O_WRONLY | UV_FS_O_RDWR)))
+    return 0;
+  if (file.EndOfFile.QuadPart > 0)
+    return file_resize(handle, 0);
+  touch(handle);
+  return 0;
 }
 
 /* UV_FS_O_FILEMAP only asks for a way of reading and writing, and the usual way gives the same. */
 int os_fs_open(const char *path, int flags, int mode) {
   HANDLE handle;
-  int error = create(path, flags, mode, &handle);
+  bool is_new;
+  int error = create(path, flags, mode, &handle, &is_new);
   if (error)
     return error;
-  error = prepare_content(handle, flags);
+  error = prepare_content(handle, flags, is_new);
   if (error)
     return file_finish(handle, error);
   int fd = _open_osfhandle((intptr_t)handle, (flags & _O_APPEND) | _O_NOINHERIT);
   return fd >= 0 ? fd : file_finish(handle, file_fail(ERROR_TOO_MANY_OPEN_FILES, UV_EMFILE));
 }
 
+/* The standard descriptors stay open, as on libuv: the next handle would take the number of one,
+ * and get what any part of the program writes to it. */
 int os_fs_close(uv_file file) {
-  if (uv_get_osfhandle(file) == INVALID_HANDLE_VALUE || _close(file) != 0)
+  if (uv_get_osfhandle(file) == INVALID_HANDLE_VALUE ||
+      (!file_is_standard(file) && _close(file) != 0))
     return file_fail(ERROR_INVALID_HANDLE, UV_EBADF);
   return 0;
 }

@@ -36,6 +36,10 @@ int path_apply_to_pair(BOOL (*function)(const WCHAR *, const WCHAR *), const cha
 /* Opens a file or a folder, sharing it with everyone. */
 int path_open(const char *path, DWORD access, enum links links, HANDLE *handle);
 
+static inline bool file_is_standard(uv_file file) {
+  return file >= 0 && file <= 2;
+}
+
 /* The handle behind a descriptor, which keeps it. */
 int file_handle(uv_file file, HANDLE *handle);
 

@@ -54,7 +54,7 @@ static bool same_name(const WCHAR *name, size_t length, const WCHAR *other) {
 
 /* An event spells a name as the program that caused it did, perhaps in its 8.3 form. Gives the long
  * form of the whole path, for memory_free(), or NULL if there is no need or the file is gone. */
-static WCHAR *lengthen(const struct file_watch *watch, const WCHAR *name, size_t length) {
+static WCHAR *long_path_of(const struct file_watch *watch, const WCHAR *name, size_t length) {
   WCHAR *path = wmemchr(name, L'~', length) ? join(watch->path, name, length) : NULL;
   WCHAR *full = path ? memory_resize(NULL, PATH_SIZE, sizeof(WCHAR)) : NULL;
   DWORD size = full ? GetLongPathNameW(path, full, PATH_SIZE) : 0;
@@ -67,7 +67,7 @@ static WCHAR *lengthen(const struct file_watch *watch, const WCHAR *name, size_t
 }
 
 static void report_entry(struct file_watch *watch, const WCHAR *name, size_t length, int events) {
-  WCHAR *full = lengthen(watch, name, length);
+  WCHAR *full = long_path_of(watch, name, length);
   char *text;
   int error = full ? wide_to_text(full + wcslen(watch->path), -1, &text)
                    : wide_to_text(name, (ssize_t)length, &text);
@@ -99,8 +99,8 @@ static bool is_being_deleted(HANDLE folder) {
          info.DeletePending;
 }
 
-/* Ends the watch. Letting go of a deleted folder is what frees its name. */
-static void give_up(struct file_watch *watch, int error) {
+/* Ends the watch. Closing a deleted folder is what frees its name. */
+static void stop_on_error(struct file_watch *watch, int error) {
   if (is_being_deleted(watch->folder))
     fs_event_report(watch->owner, watch->name, UV_RENAME);
   else
@@ -135,7 +135,7 @@ static void on_read(struct loop *loop, struct operation *read) {
   if (!error)
     error = start_read(loop, watch);
   if (error)
-    give_up(watch, error);
+    stop_on_error(watch, error);
 }
 
 /* Gives the path with links followed and long names. Some drives cannot, and have no links. */
@@ -158,7 +158,7 @@ static int resolve(const char *path, WCHAR resolved[PATH_SIZE]) {
   return length < PATH_SIZE ? error : UV_ENAMETOOLONG;
 }
 
-static int aim_at_file(struct file_watch *watch, const WCHAR *path) {
+static int set_file_target(struct file_watch *watch, const WCHAR *path) {
   const WCHAR *slash = wcsrchr(path, L'\\');
   if (!slash)
     return UV_EINVAL;
@@ -174,12 +174,12 @@ static int aim_at_file(struct file_watch *watch, const WCHAR *path) {
   return watch->path && watch->file ? 0 : UV_ENOMEM;
 }
 
-static int aim_at(struct file_watch *watch, const WCHAR *path) {
+static int set_target(struct file_watch *watch, const WCHAR *path) {
   DWORD attributes = GetFileAttributesW(path);
   if (attributes == INVALID_FILE_ATTRIBUTES)
     return win_last_error();
   if (!(attributes & FILE_ATTRIBUTE_DIRECTORY))
-    return aim_at_file(watch, path);
+    return set_file_target(watch, path);
   watch->path = join(path, L"\\", path[wcslen(path) - 1] != L'\\');
   return watch->path ? 0 : UV_ENOMEM;
 }
@@ -215,7 +215,7 @@ int file_watch_open(uv_fs_event_t *owner, const char *path, bool recursive,
   WCHAR *resolved = memory_resize(NULL, PATH_SIZE, sizeof(WCHAR));
   int error = resolved ? resolve(path, resolved) : UV_ENOMEM;
   if (!error)
-    error = aim_at(watch, resolved);
+    error = set_target(watch, resolved);
   memory_free(resolved);
   if (!error)
     error = open_folder(loop_of(owner->loop), watch);

@@ -85,8 +85,10 @@ int os_fs_mkdir(const char *path, int mode) {
     return error;
   error = file_outcome(CreateDirectoryW(wide, NULL));
   memory_free(wide);
-  /* Callers that make parents on UV_ENOENT would otherwise never end. */
-  return error && GetLastError() == ERROR_INVALID_NAME ? UV_EINVAL : error;
+  /* Callers that make parents on UV_ENOENT would otherwise never end. NTFS gives the second error
+   * for a name with a colon, which would be that of a stream. */
+  bool is_malformed = GetLastError() == ERROR_INVALID_NAME || GetLastError() == ERROR_DIRECTORY;
+  return error && is_malformed ? UV_EINVAL : error;
 }
 
 /* Letters are of one case only, since the file system does not tell them apart. */

@@ -41,6 +41,7 @@ static int extend(const WCHAR *plain, DWORD size, WCHAR **extended) {
 int path_to_wide(const char *path, WCHAR **wide) {
   WCHAR *plain;
   *wide = NULL;
+  runtime_prepare();
   int error = *path ? wide_from_text(path, &plain) : file_fail(ERROR_PATH_NOT_FOUND, UV_ENOENT);
   if (error)
     return error;

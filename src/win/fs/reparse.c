@@ -17,7 +17,7 @@ enum {
 
 bool link_has_tag(DWORD tag) {
   return tag == IO_REPARSE_TAG_SYMLINK || tag == IO_REPARSE_TAG_MOUNT_POINT ||
-         tag == TAG_APPLICATION_ALIAS;
+         tag == TAG_APPLICATION_ALIAS || tag == TAG_LINUX_SYMLINK;
 }
 
 /* An alias of a Store application holds its package, its name and then its program. */
@@ -32,7 +32,18 @@ static int parse_alias(WCHAR *words, size_t count, char **target) {
   return UV_EINVAL;
 }
 
+/* A link made by WSL holds a version and then its target, in UTF-8 with no terminator. */
+static int parse_linux_link(const char *bytes, size_t size, char **target) {
+  static const char version[] = {2, 0, 0, 0};
+  if (size <= sizeof version || memcmp(bytes, version, sizeof version) != 0)
+    return UV_EINVAL;
+  *target = memory_copy_text(bytes + sizeof version, size - sizeof version);
+  return *target ? 0 : UV_ENOMEM;
+}
+
 int reparse_parse(struct reparse_point *point, size_t size, char **target) {
+  if (size >= REPARSE_HEADER_SIZE && point->tag == TAG_LINUX_SYMLINK)
+    return parse_linux_link((const char *)point->words, size - REPARSE_HEADER_SIZE, target);
   if (size < REPARSE_HEADER_SIZE + JUNCTION_TEXT * sizeof(WCHAR) || !link_has_tag(point->tag))
     return UV_EINVAL;
   size_t count = (size - REPARSE_HEADER_SIZE) / sizeof(WCHAR);

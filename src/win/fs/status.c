@@ -38,7 +38,19 @@ static void describe(const BY_HANDLE_FILE_INFORMATION *file, uv_stat_t *status) 
   };
 }
 
-static int status_of_handle(HANDLE handle, uv_stat_t *status) {
+/* As on Unix, a link's size is the length of its target. */
+static int mark_if_link(HANDLE handle, uv_stat_t *status) {
+  char *target;
+  int error = link_read(handle, &target);
+  if (error)
+    return error == UV_EINVAL ? 0 : error;
+  status->st_mode = S_IFLNK | (status->st_mode & 0777);
+  status->st_size = strlen(target);
+  memory_free(target);
+  return 0;
+}
+
+static int status_of_handle(HANDLE handle, enum links links, uv_stat_t *status) {
   DWORD type = GetFileType(handle);
   if (type == FILE_TYPE_CHAR || type == FILE_TYPE_PIPE) {
     *status = (uv_stat_t){.st_mode = (type == FILE_TYPE_CHAR ? S_IFCHR : S_IFIFO) | 0666,
@@ -56,7 +68,8 @@ static int status_of_handle(HANDLE handle, uv_stat_t *status) {
     status->st_ctim = convert_time(times.ChangeTime.QuadPart);
   if (GetFileInformationByHandleEx(handle, FileStandardInfo, &sizes, sizeof sizes))
     status->st_blocks = (uint64_t)sizes.AllocationSize.QuadPart / 512;
-  return 0;
+  bool may_be_link = links == LINKS_KEEP && file.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT;
+  return may_be_link ? mark_if_link(handle, status) : 0;
 }
 
 /* A file that nobody may open, such as the page file, is still described by its folder. */
@@ -84,36 +97,21 @@ static bool status_from_folder(const char *path, uv_stat_t *status) {
   return true;
 }
 
-/* As on Unix, a link's size is the length of its target. */
-static int mark_if_link(HANDLE handle, uv_stat_t *status) {
-  char *target;
-  int error = link_read(handle, &target);
-  if (error)
-    return error == UV_EINVAL ? 0 : error;
-  status->st_mode = S_IFLNK | (status->st_mode & 0777);
-  status->st_size = strlen(target);
-  memory_free(target);
-  return 0;
-}
-
 int os_fs_stat(const char *path, enum links links, uv_stat_t *status) {
   HANDLE handle;
   int error = path_open(path, FILE_READ_ATTRIBUTES, links, &handle);
   if (error) {
     DWORD reason = GetLastError();
-    bool is_barred = error == UV_EBUSY || error == UV_EPERM;
-    return is_barred && status_from_folder(path, status) ? 0 : file_fail(reason, error);
+    bool is_refused = error == UV_EBUSY || error == UV_EPERM;
+    return is_refused && status_from_folder(path, status) ? 0 : file_fail(reason, error);
   }
-  error = status_of_handle(handle, status);
-  if (!error && links == LINKS_KEEP)
-    error = mark_if_link(handle, status);
-  return file_finish(handle, error);
+  return file_finish(handle, status_of_handle(handle, links, status));
 }
 
 int os_fs_fstat(uv_file file, uv_stat_t *status) {
   HANDLE handle;
   int error = file_handle(file, &handle);
-  return error ? error : status_of_handle(handle, status);
+  return error ? error : status_of_handle(handle, LINKS_FOLLOW, status);
 }
 
 int os_fs_statfs(const char *path, uv_statfs_t *volume) {

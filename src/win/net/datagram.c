@@ -28,11 +28,6 @@ int datagram_send(uv_os_sock_t socket, const struct datagram *datagrams, unsigne
   return 1;
 }
 
-/* Windows reports an unreachable port on any socket, and others only on a connected one. */
-static int refusal(SOCKET socket) {
-  return socket_has_peer(socket) ? UV_ECONNREFUSED : UV_EAGAIN;
-}
-
 int datagram_receive(uv_os_sock_t socket, struct datagram *datagrams, unsigned count) {
   (void)count;
   const uv_buf_t *buffer = datagrams->buffers;
@@ -40,8 +35,9 @@ int datagram_receive(uv_os_sock_t socket, struct datagram *datagrams, unsigned c
   int size = recvfrom(socket, buffer->base, (int)SMALLER(buffer->len, MAXLONG), 0,
                       datagrams->address, &address_room);
   int error = size == SOCKET_ERROR ? WSAGetLastError() : 0;
+  /* These tell of an earlier send that met a closed port or ran out of hops. libuv hides both. */
   if (error == WSAECONNRESET || error == WSAENETRESET)
-    return refusal(socket);
+    return UV_EAGAIN;
   if (error && error != WSAEMSGSIZE)
     return uv_translate_sys_error(error);
   datagrams->size = error ? (ssize_t)buffer->len : size;

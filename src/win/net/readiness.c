@@ -127,7 +127,7 @@ static int adopt(struct readiness *readiness, SOCKET socket) {
   return 0;
 }
 
-static void stop_for_good(struct readiness *readiness) {
+static void stop_polling(struct readiness *readiness) {
   want(readiness, 0);
   if (readiness->operation.pending)
     handle_hold(readiness->owner);
@@ -159,7 +159,7 @@ void readiness_udp_watch(uv_udp_t *udp, unsigned events) {
 
 void readiness_udp_close(uv_udp_t *udp) {
   struct readiness *readiness = &udp_of(udp)->readiness;
-  stop_for_good(readiness);
+  stop_polling(readiness);
   if (readiness->socket != INVALID_SOCKET)
     socket_close(readiness->socket);
   readiness->socket = INVALID_SOCKET;
@@ -176,5 +176,5 @@ int readiness_poll_watch(uv_poll_t *poll, unsigned events) {
 }
 
 void readiness_poll_close(uv_poll_t *poll) {
-  stop_for_good(&poll_handle_of(poll)->readiness);
+  stop_polling(&poll_handle_of(poll)->readiness);
 }

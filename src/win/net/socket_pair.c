@@ -2,7 +2,7 @@
 #include "net/net.h"
 
 enum {
-  MOST_STRANGERS = 8
+  MOST_OTHER_CLIENTS = 8
 };
 
 static int listen_on_loopback(SOCKET listener, union socket_address *address) {
@@ -15,7 +15,7 @@ static int listen_on_loopback(SOCKET listener, union socket_address *address) {
     error = socket_bind(listener, &address->any);
   if (!error)
     error = socket_name(listener, false, &address->any, &size);
-  return error ? error : socket_status(listen(listener, MOST_STRANGERS));
+  return error ? error : socket_status(listen(listener, MOST_OTHER_CLIENTS));
 }
 
 /* Any process can connect to the port, so the client that is accepted has to be checked. */
@@ -23,7 +23,7 @@ static int accept_ours(SOCKET listener, SOCKET client, SOCKET *accepted) {
   union socket_address ours;
   int size = sizeof ours;
   int error = socket_name(client, false, &ours.any, &size);
-  for (int strangers = 0; !error && strangers <= MOST_STRANGERS; strangers++) {
+  for (int others = 0; !error && others <= MOST_OTHER_CLIENTS; others++) {
     struct sockaddr_in peer;
     size = sizeof peer;
     SOCKET socket = accept(listener, (struct sockaddr *)&peer, &size);

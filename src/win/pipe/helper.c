@@ -5,7 +5,8 @@
 #include "seam/thread.h"
 
 enum {
-  STACK_SIZE = 256 * 1024
+  STACK_SIZE = 256 * 1024,
+  YIELD_NS = 2000000,
 };
 
 struct helper {
@@ -61,10 +62,17 @@ void helper_run(struct helper **helper, struct operation *operation, helper_call
   SetEvent((*helper)->wake);
 }
 
-/* A cancellation that comes before the call has begun is lost, so it is repeated. */
+/* A cancellation that comes before the call has begun is lost, so it is repeated. The shortest
+ * timed wait lasts a whole clock tick, about 16 ms, so at first the processor is only yielded. */
 void helper_interrupt(struct helper *helper) {
-  for (DWORD ms = 0; helper && WaitForSingleObject(helper->idle, ms) == WAIT_TIMEOUT; ms = 1)
-    CancelSynchronousIo(helper->thread);
+  if (!helper)
+    return;
+  uint64_t yield_until = uv_hrtime() + YIELD_NS;
+  for (DWORD ms = 0; WaitForSingleObject(helper->idle, ms) == WAIT_TIMEOUT;) {
+    ms = CancelSynchronousIo(helper->thread) || uv_hrtime() > yield_until ? 1 : 0;
+    if (ms == 0)
+      SwitchToThread();
+  }
 }
 
 void helper_stop(struct helper **helper) {

@@ -7,7 +7,7 @@
 #include "proc/launch.h"
 #include "proc/pseudoconsole.h"
 
-#define STATUS_OF_THE_KILLED 1
+#define KILLED_EXIT_CODE 1
 
 struct child {
   uv_process_t *owner;
@@ -111,7 +111,7 @@ static int send_signal(HANDLE process, int signum) {
     return UV_ENOSYS;
   if (has_ended(process))
     return UV_ESRCH;
-  if (signum == 0 || TerminateProcess(process, STATUS_OF_THE_KILLED))
+  if (signum == 0 || TerminateProcess(process, KILLED_EXIT_CODE))
     return 0;
   int error = win_last_error();
   return has_ended(process) ? UV_ESRCH : error;

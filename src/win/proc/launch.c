@@ -1,36 +1,16 @@
-/* The call to CreateProcessW(), and the job that ends our children when we end. */
+/* The call to CreateProcessW(). */
 #include "proc/launch.h"
 
 #include "fs/file.h"
 #include "pipe/pipe.h"
 #include "proc/command.h"
 #include "proc/inheritance.h"
+#include "proc/job.h"
 #include "seam/child.h"
 
 enum {
   ATTRIBUTE_LIMIT = 2
 };
-
-static uv_once_t job_once = UV_ONCE_INIT;
-static HANDLE job; /* only the end of this process closes it */
-
-/* Grandchildren are left out, so that a child can start something that outlives us. */
-static void create_job(void) {
-  JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {
-      .BasicLimitInformation.LimitFlags =
-          JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_BREAKAWAY_OK |
-          JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION};
-  job = CreateJobObjectW(NULL, NULL);
-  if (job)
-    SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof limits);
-}
-
-/* A job that we are in ourselves may forbid this. The child then merely can outlive us. */
-static void tie_to_our_life(HANDLE process) {
-  uv_once(&job_once, create_job);
-  if (job)
-    AssignProcessToJobObject(job, process);
-}
 
 static DWORD console_flags(unsigned flags, const struct inheritance *inheritance) {
   if (flags & UV_PROCESS_DETACHED)
@@ -101,7 +81,7 @@ static void set_running(const uv_process_options_t *options, const PROCESS_INFOR
     if (stdio_kind(options, slot) == UV_CREATE_PIPE)
       winpipe_set_peer((uv_pipe_t *)options->stdio[slot].data.stream, created->dwProcessId);
   if (!(options->flags & UV_PROCESS_DETACHED))
-    tie_to_our_life(created->hProcess);
+    job_object_add(created->hProcess);
   ResumeThread(created->hThread);
   CloseHandle(created->hThread);
 }

@@ -9,7 +9,7 @@
 /* Stands in for a message that could not be made, so that a failure never reads as none. */
 static char no_memory[] = "not enough memory to describe the error";
 
-/* Allocates the system's words for `error`, in which %1 stands for `subject`. */
+/* Allocates the system's message for `error`, in which %1 stands for `subject`. */
 static char *describe(DWORD error, const WCHAR *subject) {
   /* No message of the loader has more inserts than this. */
   const DWORD_PTR inserts[] = {(DWORD_PTR)subject, (DWORD_PTR)L"", (DWORD_PTR)L"", (DWORD_PTR)L""};
@@ -56,6 +56,7 @@ static DWORD load(const WCHAR *name, HMODULE *module) {
 
 int uv_dlopen(const char *filename, uv_lib_t *lib) {
   *lib = (uv_lib_t){0};
+  runtime_prepare();
   WCHAR *path;
   int error = filename != NULL ? wide_from_text(filename, &path) : UV_EINVAL;
   if (error)

@@ -1,6 +1,7 @@
-/* The machine: its processors, memory, age and version. */
+/* The machine: its processors, memory, uptime and version. */
 #include "win.h"
 
+#include "proc/job.h"
 #include "system/system.h"
 
 #include <stdio.h>
@@ -84,15 +85,8 @@ uint64_t uv_get_total_memory(void) {
   return GlobalMemoryStatusEx(&memory) ? memory.ullTotalPhys : 0;
 }
 
-/* The limit of the job that the process is in. */
 uint64_t uv_get_constrained_memory(void) {
-  JOBOBJECT_EXTENDED_LIMIT_INFORMATION job;
-  if (!QueryInformationJobObject(NULL, JobObjectExtendedLimitInformation, &job, sizeof job, NULL))
-    return 0;
-  DWORD flags = job.BasicLimitInformation.LimitFlags;
-  uint64_t own = flags & JOB_OBJECT_LIMIT_PROCESS_MEMORY ? job.ProcessMemoryLimit : UINT64_MAX;
-  uint64_t shared = flags & JOB_OBJECT_LIMIT_JOB_MEMORY ? job.JobMemoryLimit : UINT64_MAX;
-  return SMALLER(own, shared) == UINT64_MAX ? 0 : SMALLER(own, shared);
+  return job_object_memory_limit();
 }
 
 uint64_t uv_get_available_memory(void) {

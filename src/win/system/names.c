@@ -104,6 +104,7 @@ static void remember_folder_of_drive(void) {
 int uv_chdir(const char *dir) {
   if (dir == NULL)
     return UV_EINVAL;
+  runtime_prepare();
   WCHAR *path;
   int error = wide_from_text(dir, &path);
   if (!error && !SetCurrentDirectoryW(path))
@@ -134,7 +135,10 @@ const char *os_setting(const char *name) {
 }
 
 int os_home_variable(char *buffer, size_t *size) {
-  return os_variable_get("USERPROFILE", buffer, size);
+  int error = os_variable_get("USERPROFILE", buffer, size);
+  if (error == UV_ENOENT)
+    return HOME_UNSET;
+  return !error && *size == 0 ? UV_ENOENT : error;
 }
 
 int os_variable_get(const char *name, char *buffer, size_t *size) {
@@ -202,14 +206,16 @@ int os_current_user(uv_passwd_t *user) {
 
 /* Accounts have no numbers here. */
 
-int os_user(uv_uid_t id, uv_passwd_t *user) {
-  (void)id;
-  (void)user;
+int uv_os_get_passwd2(uv_passwd_t *pwd, uv_uid_t uid) {
+  (void)uid;
+  if (pwd)
+    *pwd = (uv_passwd_t){0};
   return UV_ENOTSUP;
 }
 
-int os_group(uv_uid_t id, uv_group_t *group) {
-  (void)id;
-  (void)group;
+int uv_os_get_group(uv_group_t *grp, uv_uid_t gid) {
+  (void)gid;
+  if (grp)
+    *grp = (uv_group_t){0};
   return UV_ENOTSUP;
 }
