@@ -10,6 +10,7 @@ list(TRANSFORM calls REPLACE "^CALL\\(([a-z0-9_]+),.*" "LINKER:--wrap=\\1,--wrap
 
 xuv_glob_tests(sources fault/sweep)
 add_executable(fault_sweep ${sources})
+target_include_directories(fault_sweep PRIVATE sweep)
 target_link_libraries(fault_sweep PRIVATE test_support)
 target_link_options(fault_sweep PRIVATE ${calls} LINKER:--wrap=syscall,--wrap=vfork)
 set_target_properties(fault_sweep PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test")
@@ -23,6 +24,7 @@ endif()
 
 if(NOT xuv_emulation)
   add_test(NAME fault/imports
-    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/sweep/imports.sh" $<TARGET_FILE:xuv::static>)
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/sweep/imports.sh" $<TARGET_FILE:xuv::static>
+      "${CMAKE_CURRENT_SOURCE_DIR}/sweep")
   set_tests_properties(fault/imports PROPERTIES LABELS fault ENVIRONMENT "NM=${CMAKE_NM}")
 endif()

@@ -10,7 +10,7 @@ enum call {
   CALL_ALLOCATE,
 #define CALL(name, ...) CALL_##name,
 #define SYSCALL(name, ...) CALL_##name,
-#include "calls.def"
+#include <calls.def> /* of this system */
 #undef CALL
 #undef SYSCALL
   CALL_COUNT

@@ -1,22 +1,13 @@
-/* One scenario under one fault: abandoning it, accounting for its callbacks, and finding leaks. */
+/* One scenario under one fault: abandoning it, and accounting for its callbacks. */
 #include "scenario.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <netdb.h>
-#include <poll.h>
 #include <setjmp.h>
-#include <signal.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 #include <xuv.h>
 
 #include "events.h"
 
 enum {
-  MOST_KEPT = 16,
-  MOST_DESCRIPTORS = 128
+  MOST_KEPT = 16
 };
 
 static const struct fault *fault;
@@ -34,9 +25,6 @@ static struct run {
   int allowed_count;
   void (*releases[MOST_KEPT])(void);
   int release_count;
-  uv_pid_t children[MOST_KEPT];
-  int child_count;
-  bool owned[MOST_DESCRIPTORS];
 } run;
 
 /* Errors */
@@ -55,7 +43,7 @@ void allow_error(int error) {
 }
 
 static void expect_explained(int64_t error, const char *what) {
-  bool explained = error == -fault->error;
+  bool explained = error == fault_status(fault);
   for (int i = 0; i < run.allowed_count; i++)
     explained |= error == run.allowed[i];
   if (!explained || !fault_has_harmed())
@@ -188,22 +176,6 @@ void at_end(void (*release)(void)) {
   run.releases[run.release_count++] = release;
 }
 
-int own_descriptor(int64_t fd) {
-  EXPECT(fd >= 0 && fd < MOST_DESCRIPTORS);
-  run.owned[fd] = true;
-  return (int)fd;
-}
-
-int give_descriptor(int fd) {
-  run.owned[fd] = false;
-  return fd;
-}
-
-void own_child(uv_pid_t pid) {
-  EXPECT_LT(run.child_count, MOST_KEPT);
-  run.children[run.child_count++] = pid;
-}
-
 static void count_handle(uv_handle_t *handle, void *unused) {
   (void)unused;
   run.handles += !uv_is_closing(handle);
@@ -227,51 +199,28 @@ static void close_handles(void) {
 static void give_back(void) {
   while (run.release_count > 0)
     run.releases[--run.release_count]();
-  for (int fd = 0; fd < MOST_DESCRIPTORS; fd++)
-    if (run.owned[fd])
-      EXPECT_OK(close(fd));
-  for (int i = 0; i < run.child_count; i++)
-    if (waitpid(run.children[i], NULL, WNOHANG) == 0)
-      EXPECT(kill(run.children[i], SIGKILL) == 0 && waitpid(run.children[i], NULL, 0) > 0);
-  if (waitpid(-1, NULL, WNOHANG) != -1)
-    FAIL("a child was left behind");
+  release_resources();
 }
 
 static void run_once(const struct scenario *scenario, const char *folder, bool has_faults) {
   run = (struct run){.has_faults = has_faults};
-  EXPECT(mkdir(folder, 0755) == 0 && chdir(folder) == 0);
+  enter_new_folder(folder);
   if (setjmp(abandoned) == 0) {
     scenario->run(&loop);
     await_requests();
   }
   close_handles();
   give_back();
-  EXPECT_OK(chdir(".."));
+  leave_folder();
 }
 
-static int count_descriptors(void) {
-  struct pollfd all[MOST_DESCRIPTORS];
-  for (int fd = 0; fd < MOST_DESCRIPTORS; fd++)
-    all[fd] = (struct pollfd){.fd = fd};
-  EXPECT_GE(poll(all, MOST_DESCRIPTORS, 0), 0);
-  int count = 0;
-  for (int fd = 0; fd < MOST_DESCRIPTORS; fd++)
-    count += !(all[fd].revents & POLLNVAL);
-  return count;
-}
-
-void scenario_try(const struct scenario *scenario, const struct fault *chosen,
-                  struct tally *shared) {
-  int descriptors = count_descriptors();
+void scenario_run(const struct scenario *scenario, const struct fault *chosen,
+                  const struct tally *counts) {
   fault = chosen;
-  tally = shared;
-  inject_prepare(chosen, shared);
+  tally = counts;
   EXPECT_OK(uv_loop_init(&loop));
   run_once(scenario, "first", true);
   if (tally->injected > 0)
     run_once(scenario, "again", false);
   EXPECT_OK(uv_loop_close(&loop));
-  uv_library_shutdown();
-  EXPECT_EQ(blocks_in_use(), 0);
-  EXPECT_EQ(count_descriptors(), descriptors);
 }

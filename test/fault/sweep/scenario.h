@@ -33,6 +33,16 @@ enum {
 /* Runs a scenario in this process, and checks all that must hold after a fault. */
 void scenario_try(const struct scenario *scenario, const struct fault *fault, struct tally *tally);
 
+/* The part of that which every system shares: a run with the fault, and then one without. */
+void scenario_run(const struct scenario *scenario, const struct fault *fault,
+                  const struct tally *tally);
+
+/* What it needs of the system. The first gives the UV_E* code that stands for the fault's error. */
+int fault_status(const struct fault *fault);
+void release_resources(void);
+void enter_new_folder(const char *name);
+void leave_folder(void);
+
 /* Ends the scenario's preparations: from here on calls may fail. */
 void faults_begin(void);
 
