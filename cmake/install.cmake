@@ -17,7 +17,7 @@ list(JOIN xuv_api_version . xuv_api_version)
 # Libraries and headers
 
 install(TARGETS xuv xuv_static EXPORT xuv)
-install(TARGETS xuv_dropin EXPORT xuv DESTINATION "${xuv_dropin_folder}")
+install(TARGETS xuv_dropin xuv_dropin_static EXPORT xuv DESTINATION "${xuv_dropin_folder}")
 install(DIRECTORY include/ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/xuv")
 install(FILES LICENSE TYPE DOC)
 
@@ -47,8 +47,10 @@ function(xuv_install_pc name folder up_to_library)
 endfunction()
 
 xuv_install_pc(xuv.pc "${CMAKE_INSTALL_LIBDIR}" ..)
-xuv_install_pc(libuv.pc "${xuv_dropin_folder}" ..)
-xuv_install_pc(libuv.pc "${xuv_dropin_folder}/share" ../..) # Where pkg_check_modules looks.
+foreach(name IN ITEMS libuv.pc libuv-static.pc)
+  xuv_install_pc(${name} "${xuv_dropin_folder}" ..)
+  xuv_install_pc(${name} "${xuv_dropin_folder}/share" ../..) # Where pkg_check_modules looks.
+endforeach()
 
 # find_package
 

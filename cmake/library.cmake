@@ -1,7 +1,8 @@
-# The three libraries, all linked from one set of objects:
-#   xuv::xuv     libxuv.so.1
-#   xuv::static  libxuv.a
-#   xuv::dropin  dropin/libuv.so.1, for programs built against libuv
+# The four libraries, linked from one set of objects and src/variant.c:
+#   xuv::xuv            libxuv.so.1
+#   xuv::static         libxuv.a
+#   xuv::dropin         dropin/libuv.so.1, for programs built against libuv
+#   xuv::dropin_static  dropin/libuv.a
 
 include(GNUInstallDirs)
 
@@ -37,16 +38,24 @@ if(xuv_emulation)
 endif()
 
 add_library(xuv_objects OBJECT ${xuv_sources})
-target_link_libraries(xuv_objects PRIVATE xuv_internals)
-set_target_properties(xuv_objects PROPERTIES
-  C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+foreach(is_dropin IN ITEMS 0 1)
+  add_library(xuv_variant_${is_dropin} OBJECT src/variant.c)
+  target_compile_definitions(xuv_variant_${is_dropin} PRIVATE XUV_IS_DROPIN=${is_dropin})
+endforeach()
+foreach(target IN ITEMS xuv_objects xuv_variant_0 xuv_variant_1)
+  target_link_libraries(${target} PRIVATE xuv_internals)
+  set_target_properties(${target} PROPERTIES
+    C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+endforeach()
 
-add_library(xuv SHARED $<TARGET_OBJECTS:xuv_objects>)
-add_library(xuv_static STATIC $<TARGET_OBJECTS:xuv_objects>)
-add_library(xuv_dropin SHARED $<TARGET_OBJECTS:xuv_objects>)
+add_library(xuv SHARED $<TARGET_OBJECTS:xuv_objects> $<TARGET_OBJECTS:xuv_variant_0>)
+add_library(xuv_static STATIC $<TARGET_OBJECTS:xuv_objects> $<TARGET_OBJECTS:xuv_variant_0>)
+add_library(xuv_dropin SHARED $<TARGET_OBJECTS:xuv_objects> $<TARGET_OBJECTS:xuv_variant_1>)
+add_library(xuv_dropin_static STATIC $<TARGET_OBJECTS:xuv_objects> $<TARGET_OBJECTS:xuv_variant_1>)
 add_library(xuv::xuv ALIAS xuv)
 add_library(xuv::static ALIAS xuv_static)
 add_library(xuv::dropin ALIAS xuv_dropin)
+add_library(xuv::dropin_static ALIAS xuv_dropin_static)
 
 set_target_properties(xuv PROPERTIES SOVERSION 1)
 set_target_properties(xuv_static PROPERTIES EXPORT_NAME static)
@@ -56,8 +65,10 @@ endif()
 set_target_properties(xuv_dropin PROPERTIES
   OUTPUT_NAME uv SOVERSION 1 EXPORT_NAME dropin
   LIBRARY_OUTPUT_DIRECTORY dropin RUNTIME_OUTPUT_DIRECTORY dropin ARCHIVE_OUTPUT_DIRECTORY dropin)
+set_target_properties(xuv_dropin_static PROPERTIES
+  OUTPUT_NAME uv PREFIX lib EXPORT_NAME dropin_static ARCHIVE_OUTPUT_DIRECTORY dropin)
 
-foreach(target IN ITEMS xuv xuv_static xuv_dropin)
+foreach(target IN ITEMS xuv xuv_static xuv_dropin xuv_dropin_static)
   target_link_libraries(${target} PRIVATE ${xuv_system_libraries})
   if(WIN32) # uv.h declares Winsock, and nearly every program calls ntohs().
     target_link_libraries(${target} INTERFACE ws2_32)

@@ -8,3 +8,4 @@ set_target_properties(xuv::static PROPERTIES
   INTERFACE_INCLUDE_DIRECTORIES "${XUV_ORACLE}/include"
   INTERFACE_LINK_LIBRARIES "${xuv_system_libraries}"
   INTERFACE_COMPILE_DEFINITIONS TEST_ON_LIBUV)
+add_library(xuv::dropin_static ALIAS xuv::static)

@@ -44,6 +44,7 @@ if(XUV_SANITIZE MATCHES "thread")
 endif()
 
 xuv_add_suite(api)
+xuv_add_suite(dropin xuv::dropin_static)
 if(XUV_ORACLE)
   add_subdirectory(model)
   return()

@@ -4,5 +4,5 @@ include("${CMAKE_CURRENT_LIST_DIR}/../../cmake/xuv/xuvConfig.cmake")
 
 if(NOT TARGET libuv::uv)
   add_library(libuv::uv ALIAS xuv::dropin)
-  add_library(libuv::uv_a ALIAS xuv::static)
+  add_library(libuv::uv_a ALIAS xuv::dropin_static)
 endif()

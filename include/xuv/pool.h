@@ -9,7 +9,8 @@ extern "C" {
 #endif
 
 /** A queue of jobs, served in order by threads that start on demand. Any number of loops may share
- *  one, and the xuv_pool_* calls are safe on any thread. */
+ *  one, and the xuv_pool_* calls are safe on any thread. The first workers, as many as its size,
+ *  last as long as the pool; others retire after a few seconds unused. */
 typedef struct xuv_pool_s xuv_pool_t;
 
 /** A pool's size is the most jobs that it runs at once, or XUV_POOL_ELASTIC. */
@@ -22,13 +23,14 @@ enum {
 /** A pool at one moment. */
 typedef struct xuv_pool_info_s {
   unsigned int size;    /**< As it was last set. */
-  unsigned int threads; /**< Workers, busy or not. */
+  unsigned int threads; /**< Workers: busy, idle or retiring. */
   unsigned int running; /**< Jobs that have begun. */
   unsigned int waiting; /**< Jobs that have not. */
 } xuv_pool_info_t;
 
 /** The pool that uv_* calls use: elastic, unless UV_THREADPOOL_SIZE is set when it is first
- *  needed. NULL if the system cannot supply its locks. */
+ *  needed. In the drop-in it has a size of four instead, and until it is resized serves only
+ *  uv_queue_work(). NULL if the system cannot supply its locks. */
 UV_EXTERN xuv_pool_t *xuv_default_pool(void);
 
 /** Makes a pool, which has no threads until it has work.

@@ -19,6 +19,10 @@ static inline void thread_cut_name(char *out, size_t size, const char *name) {
   out[length] = '\0';
 }
 
+/* The calling thread's, where each has its own. Elsewhere both give UV_ENOTSUP. */
+int thread_get_niceness(int *niceness);
+int thread_set_niceness(int niceness);
+
 /* Spreads the five priorities over the range of the thread's scheduling policy. */
 static inline int thread_set_policy_priority(pthread_t thread, int priority) {
   struct sched_param parameters;

@@ -56,6 +56,24 @@ int thread_start(uv_thread_t *thread, size_t stack_size, uv_thread_cb entry, voi
   return 0;
 }
 
+/* A thread has no signal mask, and takes its settings from the process. */
+int thread_start_masked(uv_thread_t *thread, size_t stack_size, uv_thread_cb entry,
+                        void *argument) {
+  return thread_start(thread, stack_size, entry, argument);
+}
+
+void thread_settings_save(struct thread_settings *settings) {
+  (void)settings;
+}
+
+void thread_settings_apply(const struct thread_settings *settings) {
+  (void)settings;
+}
+
+void thread_settings_unmask(const struct thread_settings *settings) {
+  (void)settings;
+}
+
 int uv_thread_join(uv_thread_t *tid) {
   if (GetThreadId(*tid) == GetCurrentThreadId())
     return UV_EINVAL;
@@ -102,6 +120,10 @@ void *uv_key_get(uv_key_t *key) {
 
 void uv_key_set(uv_key_t *key, void *value) {
   TlsSetValue(key->tls_index, value);
+}
+
+uint64_t os_address_space_limit(void) {
+  return UINT64_MAX;
 }
 
 /* Windows has no fork. */

@@ -1,5 +1,8 @@
-/* The thread pool's threads: how many there are, and what happens when no more can be made. */
+/* The thread pool's threads: how many there are, what they inherit, and what happens when no more
+ * can be made. */
 #include <dirent.h>
+#include <pthread.h>
+#include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -11,6 +14,7 @@ enum {
 };
 
 static uv_work_t jobs[24];
+static uv_work_t many_jobs[200];
 static size_t finished;
 
 static void count_finish(uv_work_t *request, int status) {
@@ -75,6 +79,111 @@ TEST(shutting_the_library_down_ends_the_pool_s_threads) {
   SLEEP_UNTIL(count_threads() == 1);
 }
 
+/* What workers inherit */
+
+struct settings {
+  cpu_set_t cpus;
+  bool blocks_usr1;
+  bool blocks_usr2;
+  int niceness;
+};
+
+static struct settings of_first_user;
+
+static struct settings own_settings(void) {
+  struct settings settings = {.niceness = getpriority(PRIO_PROCESS, 0)};
+  sigset_t mask;
+  EXPECT_OK(sched_getaffinity(0, sizeof settings.cpus, &settings.cpus));
+  EXPECT_OK(pthread_sigmask(SIG_SETMASK, NULL, &mask));
+  settings.blocks_usr1 = sigismember(&mask, SIGUSR1);
+  settings.blocks_usr2 = sigismember(&mask, SIGUSR2);
+  return settings;
+}
+
+static void block_only(int signum) {
+  sigset_t mask;
+  EXPECT_OK(sigemptyset(&mask) | sigaddset(&mask, signum));
+  EXPECT_OK(pthread_sigmask(SIG_SETMASK, &mask, NULL));
+}
+
+static void expect_first_settings(uv_work_t *request) {
+  struct settings settings = own_settings();
+  EXPECT(CPU_EQUAL(&settings.cpus, &of_first_user.cpus));
+  EXPECT(settings.blocks_usr1 && !settings.blocks_usr2);
+  EXPECT_EQ(settings.niceness, of_first_user.niceness);
+  blocked_job(request);
+}
+
+static void queue_with_other_settings(void *loop) {
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET((size_t)sched_getcpu(), &one);
+  EXPECT_OK(sched_setaffinity(0, sizeof one, &one));
+  block_only(SIGUSR2);
+  for (unsigned i = 0; i < 4; i++) {
+    EXPECT_OK(uv_queue_work(loop, &jobs[i], expect_first_settings, count_finish));
+    gate_await(i + 1);
+  }
+}
+
+static void use_first_with_other_settings(void *loop) {
+  EXPECT_OK(setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 1));
+  block_only(SIGUSR1);
+  of_first_user = own_settings();
+  EXPECT_OK(uv_queue_work(loop, &jobs[0], empty_job, NULL));
+  EXPECT_OK(uv_run(loop, UV_RUN_DEFAULT));
+}
+
+TEST(every_worker_has_the_processors_signal_mask_and_niceness_of_the_first_user) {
+  uv_thread_t thread;
+  EXPECT_OK(uv_os_unsetenv("UV_THREADPOOL_SIZE"));
+  EXPECT_OK(uv_thread_create(&thread, use_first_with_other_settings, loop));
+  EXPECT_OK(uv_thread_join(&thread));
+  EXPECT_OK(uv_thread_create(&thread, queue_with_other_settings, loop));
+  EXPECT_OK(uv_thread_join(&thread));
+  release_jobs(loop, 4);
+}
+
+/* Growth that would gain nothing */
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+static void sleep_under_mutex(uv_work_t *request) {
+  (void)request;
+  EXPECT_OK(pthread_mutex_lock(&mutex));
+  uv_sleep(2);
+  EXPECT_OK(pthread_mutex_unlock(&mutex));
+}
+
+static int most_threads_for(uv_loop_t *loop, uv_work_cb work) {
+  for (size_t i = 0; i < COUNT_OF(many_jobs); i++)
+    EXPECT_OK(uv_queue_work(loop, &many_jobs[i], work, count_finish));
+  int most = 0;
+  while (uv_run(loop, UV_RUN_ONCE)) {
+    int count = count_threads();
+    most = count > most ? count : most;
+  }
+  EXPECT_EQ(finished, COUNT_OF(many_jobs));
+  return most;
+}
+
+TEST(jobs_that_take_turns_at_a_mutex_do_not_grow_the_pool) {
+  need_plain_process();
+  EXPECT_LE(most_threads_for(loop, sleep_under_mutex), 20);
+}
+
+TEST(a_mutex_that_stays_locked_holds_up_no_other_job_for_good) {
+  DIFFERS("elastic-pool");
+  uv_work_t other = {0};
+  EXPECT_OK(uv_os_unsetenv("UV_THREADPOOL_SIZE"));
+  EXPECT_OK(pthread_mutex_lock(&mutex));
+  queue_jobs(loop, 4, sleep_under_mutex);
+  EXPECT_OK(uv_queue_work(loop, &other, empty_job, note_work));
+  AWAIT_NOTES(loop, "work:ok");
+  EXPECT_OK(pthread_mutex_unlock(&mutex));
+  release_jobs(loop, 4);
+}
+
 /* Limits */
 
 static void set_soft_limit(int resource, rlim_t value) {
@@ -90,6 +199,19 @@ static rlim_t address_space(void) {
   EXPECT(file && fgets(text, sizeof text, file));
   EXPECT_OK(fclose(file));
   return strtoul(text, NULL, 10) * (rlim_t)sysconf(_SC_PAGESIZE);
+}
+
+static void sleep_with_memory(uv_work_t *request) {
+  request->data = malloc(16 << 20);
+  EXPECT(request->data);
+  uv_sleep(20);
+  free(request->data);
+}
+
+TEST(growth_leaves_jobs_their_share_of_a_limited_address_space) {
+  need_plain_process();
+  set_soft_limit(RLIMIT_AS, 1 << 30);
+  EXPECT_LE(most_threads_for(loop, sleep_with_memory), 20);
 }
 
 static void do_nothing(void *unused) {

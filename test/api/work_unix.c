@@ -1,6 +1,11 @@
 /* The thread pool beside blocked file calls and fork. */
 #include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -125,4 +130,69 @@ TEST(jobs_in_flight_stay_the_parent_s_and_are_cancelled_in_a_forked_child) {
   in_forked_child(loop, expect_cancellation);
   gate_open();
   AWAIT_NOTES(loop, "running:work:ok waiting:work:ok");
+}
+
+/* The child has no worker, so all that it will ever hear of its jobs is there already. */
+static void run_dry(uv_loop_t *loop) {
+  for (int turn = 0; uv_run(loop, UV_RUN_NOWAIT); turn++)
+    EXPECT_LT(turn, 10000);
+}
+
+static atomic_bool paused;
+
+static void pause_worker(int signum) {
+  (void)signum;
+  paused = true;
+  (void)poll(NULL, 0, 3);
+}
+
+/* The timer's signal stops the worker at some point among the jobs that follow. */
+static void start_timer(uv_work_t *request) {
+  sigset_t alarm;
+  (void)request;
+  EXPECT_OK(sigemptyset(&alarm) | sigaddset(&alarm, SIGALRM));
+  EXPECT_OK(pthread_sigmask(SIG_UNBLOCK, &alarm, NULL));
+  EXPECT_OK(setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 50}, NULL));
+}
+
+TEST(a_forked_child_hears_of_every_job_even_one_that_was_just_finishing) {
+  DIFFERS("fork-cancels-jobs");
+  need_threads_after_fork();
+  static uv_work_t jobs[4000];
+  sigset_t alarm;
+  EXPECT_OK(uv_os_setenv("UV_THREADPOOL_SIZE", "1"));
+  EXPECT_OK(sigemptyset(&alarm) | sigaddset(&alarm, SIGALRM));
+  EXPECT_OK(pthread_sigmask(SIG_BLOCK, &alarm, NULL));
+  EXPECT_OK(sigaction(SIGALRM, &(struct sigaction){.sa_handler = pause_worker}, NULL));
+  for (int round = 0; round < 40; round++) {
+    paused = false;
+    for (size_t i = 0; i < COUNT_OF(jobs); i++)
+      EXPECT_OK(uv_queue_work(loop, &jobs[i], i == 2000 ? start_timer : empty_job, NULL));
+    SLEEP_UNTIL(paused);
+    in_forked_child(loop, run_dry);
+    EXPECT_OK(uv_run(loop, UV_RUN_DEFAULT));
+  }
+}
+
+static void note_flush(uv_fs_t *request) {
+  EXPECT(request->result == 0 || request->result == UV_ECANCELED);
+  note("flush");
+  uv_fs_req_cleanup(request);
+}
+
+static void await_flush(uv_loop_t *loop) {
+  EXPECT_OK(uv_run(loop, UV_RUN_DEFAULT));
+  EXPECT_NOTES("flush");
+}
+
+TEST(a_forked_child_hears_of_a_request_that_io_uring_had) {
+  DIFFERS("fork-cancels-jobs");
+  need_threads_after_fork();
+  uv_fs_t request;
+  int file = open("file", O_WRONLY | O_CREAT, 0600);
+  EXPECT_OK(uv_os_setenv("XUV_IO_URING", "1"));
+  EXPECT_OK(uv_fs_fsync(loop, &request, file, note_flush));
+  in_forked_child(loop, await_flush);
+  await_flush(loop);
+  EXPECT_OK(close(file));
 }

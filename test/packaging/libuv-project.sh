@@ -20,3 +20,7 @@ expect_equal "$(pkg-config --modversion libuv)" 1.52.1
 # shellcheck disable=SC2046 # One flag to a word.
 cc -o by_hand "$here/libuv-project/main.c" $(pkg-config --cflags --libs libuv)
 expect_on_xuv ./by_hand
+# shellcheck disable=SC2046
+cc -o by_hand_static "$here/libuv-project/main.c" $(pkg-config --cflags --libs libuv-static)
+expect_equal "$(./by_hand_static)" 'worked on 1.52.1'
+expect_equal "$(loaded_by ./by_hand_static)" ''

@@ -8,6 +8,27 @@
 /* A `stack_size` of 0 is the default; any other is rounded up to what the system allows. */
 int thread_start(uv_thread_t *thread, size_t stack_size, uv_thread_cb entry, void *argument);
 
+/* The same, but the thread begins with every signal blocked. */
+int thread_start_masked(uv_thread_t *thread, size_t stack_size, uv_thread_cb entry, void *argument);
+
+/* What a thread inherits from the one that starts it. The fields are the system's own. */
+struct thread_settings {
+  uint64_t signal_mask[16];
+  char cpus[1024];
+  int policy;
+  int priority;
+  int niceness;
+  bool has_cpus;
+  bool has_policy;
+  bool has_niceness;
+};
+
+/* These are for the calling thread, and pass over a setting that the system refuses. The signal
+ * mask is applied apart, so that a thread which runs no user code can do without it. */
+void thread_settings_save(struct thread_settings *settings);
+void thread_settings_apply(const struct thread_settings *settings);
+void thread_settings_unmask(const struct thread_settings *settings);
+
 /* Both cut the name to fit: the system's limit, or `size` with the terminator. */
 int thread_set_name(const char *name);
 int thread_get_name(uv_thread_t thread, char *name, size_t size);
@@ -31,6 +52,7 @@ enum run_state {
   RUN_STATE_UNKNOWN,
   RUN_STATE_RUNNABLE, /* on a processor, or in line for one */
   RUN_STATE_WAITING,
+  RUN_STATE_LOCKING, /* waiting for a mutex, where the system can tell that from other waits */
 };
 
 /* For a thread made by thread_start() to call. */
@@ -39,6 +61,9 @@ void thread_probe_self(struct thread_probe *probe);
 /* The nanoseconds of processor time that the thread has used, or 0 if the system will not say. */
 uint64_t thread_probe_cpu_time(const struct thread_probe *probe);
 enum run_state thread_probe_state(const struct thread_probe *probe);
+
+/* The bytes of address space that the process may use, or UINT64_MAX. */
+uint64_t os_address_space_limit(void);
 
 /* Has the three called around each fork(), where there is such a thing. */
 int os_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));

@@ -1,4 +1,4 @@
-/* A job's journey from its loop to a pool and back; the user's own jobs; cancelling. */
+/* Submitting a job and delivering its result; the user's own jobs; cancelling. */
 #include "seam/job_observer.h"
 #include "work/workers.h"
 
@@ -13,7 +13,7 @@ static const struct job_kind *kind_of(const struct job *job) {
   return atomic_load_relaxed(&kinds[job->type]);
 }
 
-struct loop *job_loop(const struct job *job) {
+static struct loop *job_loop(const struct job *job) {
   return loop_of(job->type == UV_FS ? ((const uv_fs_t *)job)->loop
                                     : ((const uv_work_t *)job)->loop);
 }
@@ -24,14 +24,15 @@ void job_init(void *request, uv_req_type type) {
 }
 
 void job_adopt(struct loop *loop, void *request, const struct job_kind *kind) {
-  job_init(request, kind->type);
+  job_of(request)->type = kind->type;
+  atomic_store_relaxed(&job_of(request)->state, JOB_ELSEWHERE);
   if (kind_of(request) != kind)
     atomic_store_relaxed(&kinds[kind->type], kind);
   request_start(loop, request, kind->type);
   loop->jobs++;
 }
 
-static void disown(struct loop *loop, struct job *job) {
+static void end_job(struct loop *loop, struct job *job) {
   loop->jobs--;
   request_finish(loop, job);
 }
@@ -42,7 +43,7 @@ static void deliver(struct loop *loop, struct mail *mail) {
   atomic_store_relaxed(&job->state, 0);
   if (UNLIKELY(state & JOB_OBSERVED))
     observer_job_over(loop, (uv_req_t *)job);
-  disown(loop, job);
+  end_job(loop, job);
   kind_of(job)->finish(loop, job, state & JOB_CANCELED ? UV_ECANCELED : 0);
 }
 
@@ -66,27 +67,32 @@ static int submit(xuv_pool_t *pool, struct loop *loop, void *request, const stru
   job_adopt(loop, request, kind);
   int error = enqueue(pool, loop, request, JOB_CANCELABLE);
   if (error)
-    disown(loop, request);
+    end_job(loop, request);
   return error;
 }
 
 int job_submit(struct loop *loop, void *request, const struct job_kind *kind) {
-  xuv_pool_t *pool = kind->type == UV_FS ? pool_for_files(loop) : pool_for_work(loop);
-  return submit(pool, loop, request, kind);
+  return submit(pool_for(loop, kind->type, NULL), loop, request, kind);
+}
+
+int job_submit_apart(struct loop *loop, void *request, const struct job_kind *kind, unsigned lane) {
+  return submit(pool_for(loop, kind->type, pool_of_lane(lane)), loop, request, kind);
 }
 
 int job_continue(struct loop *loop, void *request) {
-  return enqueue(pool_for_files(loop), loop, request, 0);
+  return enqueue(pool_for(loop, UV_FS, NULL), loop, request, 0);
 }
 
 bool job_would_begin(struct loop *loop) {
-  xuv_pool_t *pool = pool_for_files(loop);
+  xuv_pool_t *pool = pool_for(loop, UV_FS, NULL);
   return pool && atomic_load_relaxed(&pool->outlook) == OUTLOOK_FREE;
 }
 
 void job_complete(struct loop *loop, void *request) {
-  job_of(request)->mail.deliver = deliver;
-  mail_post(loop, &job_of(request)->mail);
+  struct job *job = job_of(request);
+  atomic_store_relaxed(&job->state, atomic_load_relaxed(&job->state) & ~(unsigned)JOB_ELSEWHERE);
+  job->mail.deliver = deliver;
+  mail_post(loop, &job->mail);
 }
 
 void job_run(struct job *job) {
@@ -102,27 +108,35 @@ void job_return(struct job *job) {
   mail_send(job_loop(job), &job->mail);
 }
 
-void job_cancel(struct job *job) {
+/* For a job that has left its pool without running to its end. */
+static void cancel(struct job *job) {
   atomic_fetch_or(&job->state, JOB_CANCELED);
   job_complete(job_loop(job), job);
 }
 
-int uv_cancel(uv_req_t *req) {
-  switch (req->type) {
-  case UV_FS:
-  case UV_WORK:
-  case UV_GETADDRINFO:
-  case UV_GETNAMEINFO:
-  case UV_RANDOM: break;
-  default: return UV_EINVAL;
+static bool is_job(uv_req_type type) {
+  return type == UV_FS || type == UV_WORK || type == UV_GETADDRINFO || type == UV_GETNAMEINFO ||
+         type == UV_RANDOM;
+}
+
+void jobs_after_fork(struct loop *loop) {
+  LIST_EACH(node, &loop->requests) {
+    struct job *job = CONTAINER_OF(node, struct job, requests);
+    if (is_job(job->type) && atomic_load(&job->state) & JOB_ELSEWHERE)
+      cancel(job);
   }
+}
+
+int uv_cancel(uv_req_t *req) {
+  if (!is_job(req->type))
+    return UV_EINVAL;
   struct job *job = job_of(req);
   unsigned state = atomic_load_relaxed(&job->state);
   if (state & JOB_CANCELED)
     return 0;
   if (!(state & JOB_CANCELABLE) || !pools_withdraw(state >> JOB_POOL_SHIFT, job))
     return UV_EBUSY;
-  job_cancel(job);
+  cancel(job);
   return 0;
 }
 
@@ -147,8 +161,7 @@ int xuv_queue_work(uv_loop_t *public, xuv_pool_t *pool, uv_work_t *req, uv_work_
   req->loop = public;
   req->work_cb = work_cb;
   req->after_work_cb = after_work_cb;
-  xuv_pool_t *usual = pool_for_work(loop);
-  return submit(pool ? pool : usual, loop, req, &kind);
+  return submit(pool_for(loop, UV_WORK, pool), loop, req, &kind);
 }
 
 int uv_queue_work(uv_loop_t *loop, uv_work_t *req, uv_work_cb work_cb,

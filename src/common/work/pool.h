@@ -21,12 +21,20 @@ void job_init(void *request, uv_req_type type);
  * that the pool has no thread and can make none, it is as if nothing had happened. */
 int job_submit(struct loop *loop, void *request, const struct job_kind *kind);
 
+enum {
+  JOB_LANES = 2
+};
+
+/* The same on one of JOB_LANES elastic pools that serve nothing else: for the library's own calls
+ * that may be abandoned while they block, and must not use up the default pool. */
+int job_submit_apart(struct loop *loop, void *request, const struct job_kind *kind, unsigned lane);
+
 /* Whether a file job submitted now would begin at once. Only then may its work be done by other
  * means, or it could overtake a job that waits. */
 bool job_would_begin(struct loop *loop);
 
 /* Starts a request whose work has begun by other means, so that it cannot be cancelled. It ends
- * with job_complete(), or with a job_continue() that succeeds. */
+ * with job_complete(), with a job_continue() that succeeds, or as cancelled in a forked child. */
 void job_adopt(struct loop *loop, void *request, const struct job_kind *kind);
 
 /* Calls `finish` with the loop's next batch of mail: a callback that completes another job does

@@ -1,18 +1,35 @@
-/* The life of pools: the default one, the user's own, and what fork and exit do to them all. */
+/* Which pool serves a job; the user's own pools; and what fork and exit do to them all.
+ *
+ * A program written for libuv may count on its jobs seeing no more than four threads, ever. So the
+ * drop-in's default pool is fixed, and the library's own calls have an elastic pool beside it,
+ * where they can block without holding up those jobs. Setting a size gives one pool for both again.
+ */
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "base/setup.h"
+#include "seam/os.h"
 #include "system/system.h"
 #include "work/workers.h"
 
+/* The pools that the library makes for itself. They are opened first, so these are their ids. */
+enum {
+  POOL_DEFAULT,
+  POOL_SYSTEM, /* for file, DNS and random requests, while `split` */
+  POOL_APART,  /* the first of those for job_submit_apart() */
+  BUILT_IN_POOLS = POOL_APART + JOB_LANES
+};
+
 static struct {
   atomic_bool ready;
-  uv_mutex_t lock;     /* taken before any pool's */
-  struct list all;     /* by rising id */
-  struct list orphans; /* jobs whose workers a fork has left behind */
-  xuv_pool_t usual;
+  atomic_bool split;
+  bool may_spin;
+  uv_mutex_t lock; /* taken before any pool's */
+  struct list all; /* by rising id */
+  xuv_pool_t built_in[BUILT_IN_POOLS];
 } pools;
+
+static xuv_pool_t *const default_pool = &pools.built_in[POOL_DEFAULT];
 
 static void leave_pool(struct loop *loop, struct loop_part *part) {
   loop->parts[PART_POOL] = NULL;
@@ -26,34 +43,21 @@ static void join_pool(struct loop *loop, xuv_pool_t *pool) {
   loop->parts[PART_POOL] = &pool->part;
 }
 
-/* The parent is doing these jobs, and the child must not do them again. */
-static int cancel_orphans(struct loop *loop, struct loop_part *part) {
+static int on_loop_fork(struct loop *loop, struct loop_part *part) {
   (void)part;
-  uv_mutex_lock(&pools.lock);
-  for (struct list *node = pools.orphans.next, *next; node != &pools.orphans; node = next) {
-    struct job *job = CONTAINER_OF(node, struct job, link);
-    next = node->next;
-    if (job_loop(job) == loop) {
-      list_remove(node);
-      job_cancel(job);
-    }
-  }
-  uv_mutex_unlock(&pools.lock);
+  jobs_after_fork(loop);
   return 0;
 }
 
-static void set_size(xuv_pool_t *pool, unsigned size) {
-  pool->elastic = size == XUV_POOL_ELASTIC;
-  pool->size = pool->elastic ? POOL_USUAL_SIZE : size;
-}
-
-static int open_signals(xuv_pool_t *pool) {
-  int error = uv_sem_init(&pool->wake, 0);
+static int open_waits(xuv_pool_t *pool) {
+  int error = uv_sem_init(&pool->idle_permanent.wake, 0);
   if (error)
     return error;
-  error = uv_cond_init(&pool->changed);
+  error = uv_sem_init(&pool->idle_extra.wake, 0);
+  if (!error && (error = uv_cond_init(&pool->changed)))
+    uv_sem_destroy(&pool->idle_extra.wake);
   if (error)
-    uv_sem_destroy(&pool->wake);
+    uv_sem_destroy(&pool->idle_permanent.wake);
   return error;
 }
 
@@ -62,17 +66,17 @@ static int open_pool(xuv_pool_t *pool, unsigned size) {
   int error = uv_mutex_init(&pool->lock);
   if (error)
     return error;
-  error = open_signals(pool);
+  error = open_waits(pool);
   if (error) {
     uv_mutex_destroy(&pool->lock);
     return error;
   }
-  pool->part = (struct loop_part){leave_pool, cancel_orphans};
-  pool->may_spin = uv_available_parallelism() > 1;
-  set_size(pool, size);
+  pool->part = (struct loop_part){leave_pool, on_loop_fork};
+  pool->may_spin = pools.may_spin;
   list_init(&pool->queue);
   list_init(&pool->held);
   list_init(&pool->workers);
+  pool_set_size(pool, size);
 
   uv_mutex_lock(&pools.lock);
   if (!list_is_empty(&pools.all))
@@ -82,27 +86,20 @@ static int open_pool(xuv_pool_t *pool, unsigned size) {
   return 0;
 }
 
-/* With the lock, which it gives up: ends every thread that is not in a job. */
-static void dismiss_threads(xuv_pool_t *pool) {
-  pool->dismissing = true;
-  pool_wake_all(pool);
-  uv_cond_broadcast(&pool->changed);
-  while (pool->threads > pool->running || pool->monitor != MONITOR_ABSENT)
-    uv_cond_timedwait(&pool->changed, &pool->lock, 10 * NS_PER_MS);
-  uv_thread_t last = pool->retired;
-  bool must_join = pool->has_retired;
-  pool->dismissing = pool->has_retired = false;
-  pool_unlock(pool);
-  if (must_join)
-    uv_thread_join(&last);
-}
-
 /* Fork */
+
+/* The child must find each job either in its pool or in its loop's mail. */
+static void hold_for_fork(xuv_pool_t *pool) {
+  uv_mutex_lock(&pool->lock);
+  LIST_EACH(node, &pool->workers)
+    while (atomic_load(&CONTAINER_OF(node, struct worker, link)->returning))
+      os_yield();
+}
 
 static void before_fork(void) {
   uv_mutex_lock(&pools.lock);
   LIST_EACH(node, &pools.all)
-    uv_mutex_lock(&CONTAINER_OF(node, xuv_pool_t, link)->lock);
+    hold_for_fork(CONTAINER_OF(node, xuv_pool_t, link));
 }
 
 static void after_fork(void) {
@@ -111,23 +108,26 @@ static void after_fork(void) {
   uv_mutex_unlock(&pools.lock);
 }
 
-static void orphan(struct job *job) {
-  atomic_fetch_and(&job->state, JOB_OBSERVED);
-  list_append(&pools.orphans, &job->link);
+/* The parent is doing the job, and the child must not do it again. */
+static void leave_to_parent(struct job *job) {
+  atomic_store(&job->state, (atomic_load(&job->state) & JOB_OBSERVED) | JOB_ELSEWHERE);
 }
 
 static void forget_threads(xuv_pool_t *pool) {
   for (struct list *node; (node = list_take(&pool->workers));)
     if (CONTAINER_OF(node, struct worker, link)->job)
-      orphan(CONTAINER_OF(node, struct worker, link)->job);
+      leave_to_parent(CONTAINER_OF(node, struct worker, link)->job);
   for (struct list *node; (node = list_take(&pool->held)) || (node = list_take(&pool->queue));)
-    orphan(CONTAINER_OF(node, struct job, link));
+    leave_to_parent(CONTAINER_OF(node, struct job, link));
   pool->waiting = pool->running = pool->lookups = pool->blocked = 0;
-  pool->threads = pool->searching = pool->sleeping = 0;
-  pool->dismissing = pool->has_retired = false;
+  pool->threads = pool->starting = pool->ending = pool->permanent = pool->searching = 0;
+  pool->idle_permanent = pool->idle_extra = (struct sleepers){0};
   pool->monitor = MONITOR_ABSENT;
+  pool->monitor_threads = pool->stopping = 0;
+  pool->has_last_monitor = false;
+  atomic_store(&pool->used, false);
   atomic_store(&pool->outlook, OUTLOOK_FREE);
-  open_signals(pool); /* the old ones count waiters that are gone */
+  open_waits(pool); /* the old ones count waiters that are gone */
 }
 
 static void after_fork_in_child(void) {
@@ -157,8 +157,8 @@ static void shut_down_pools(void) {
     uv_mutex_unlock(&pools.lock);
     pool_lock(pool);
     if (!is_own_worker(pool))
-      monitor_await_jobs(pool);
-    dismiss_threads(pool);
+      monitor_stop(pool, true);
+    pool_unlock(pool);
     uv_mutex_lock(&pools.lock);
     atomic_fetch_sub(&pool->users, 1);
   }
@@ -186,15 +186,26 @@ static unsigned size_from_environment(void) {
 
 static int open_list(void) {
   list_init(&pools.all);
-  list_init(&pools.orphans);
+  pools.may_spin = uv_available_parallelism() > 1;
   return uv_mutex_init(&pools.lock);
 }
 
-static int open_usual_pool(void) {
-  return open_pool(&pools.usual, size_from_environment());
+static int open_default_pool(void) {
+  unsigned size = size_from_environment();
+  bool split = size == XUV_POOL_ELASTIC && library_is_dropin();
+  atomic_store(&pools.split, split);
+  return open_pool(default_pool, split ? POOL_USUAL_SIZE : size);
 }
 
-static int follow_process(void) {
+static int open_other_pools(void) {
+  static unsigned next = POOL_DEFAULT + 1;
+  int error = 0;
+  while (next < BUILT_IN_POOLS && !(error = open_pool(&pools.built_in[next], XUV_POOL_ELASTIC)))
+    next++;
+  return error;
+}
+
+static int register_handlers(void) {
   int error = os_at_fork(before_fork, after_fork, after_fork_in_child);
   if (!error)
     os_at_exit(shut_down_pools);
@@ -203,22 +214,47 @@ static int follow_process(void) {
 }
 
 xuv_pool_t *xuv_default_pool(void) {
-  static const setup_step steps[] = {open_list, open_usual_pool, follow_process};
+  static const setup_step steps[] = {open_list, open_default_pool, open_other_pools,
+                                     register_handlers};
   static struct setup setup;
-  return setup_run(&setup, steps, COUNT_OF(steps)) == 0 ? &pools.usual : NULL;
+  return setup_run(&setup, steps, COUNT_OF(steps)) == 0 ? default_pool : NULL;
 }
 
-xuv_pool_t *pool_for_files(struct loop *loop) {
+/* Workers start later and from any thread, but all take after the first user. The built-in pools
+ * have one first user between them. */
+static void note_first_use(xuv_pool_t *pool) {
+  struct thread_settings settings = {0};
+  thread_settings_save(&settings);
+  uv_mutex_lock(&pools.lock);
+  LIST_EACH(node, &pools.all) {
+    xuv_pool_t *each = CONTAINER_OF(node, xuv_pool_t, link);
+    bool shares = pool->id < BUILT_IN_POOLS ? each->id < BUILT_IN_POOLS : each == pool;
+    if (shares && !atomic_load(&each->used)) {
+      each->settings = settings;
+      atomic_store(&each->used, true);
+    }
+  }
+  uv_mutex_unlock(&pools.lock);
+}
+
+xuv_pool_t *pool_for(struct loop *loop, uv_req_type type, xuv_pool_t *chosen) {
   if (!loop->parts[PART_POOL]) {
     if (!xuv_default_pool())
       return NULL;
-    join_pool(loop, &pools.usual);
+    join_pool(loop, default_pool);
   }
-  return CONTAINER_OF(loop->parts[PART_POOL], xuv_pool_t, part);
+  xuv_pool_t *pool = chosen;
+  if (!pool)
+    pool = type == UV_FS ? CONTAINER_OF(loop->parts[PART_POOL], xuv_pool_t, part) : default_pool;
+  if (type != UV_WORK && pool == default_pool && atomic_load_relaxed(&pools.split))
+    pool = &pools.built_in[POOL_SYSTEM];
+  if (UNLIKELY(!atomic_load(&pool->used)))
+    note_first_use(pool);
+  return pool;
 }
 
-xuv_pool_t *pool_for_work(struct loop *loop) {
-  return pool_for_files(loop) ? &pools.usual : NULL;
+xuv_pool_t *pool_of_lane(unsigned lane) {
+  return &pools.built_in[POOL_APART + lane];
 }
 
 bool pools_withdraw(unsigned id, struct job *job) {
@@ -247,9 +283,10 @@ int xuv_pool_create(xuv_pool_t **result, unsigned int size) {
 int xuv_pool_resize(xuv_pool_t *pool, unsigned int size) {
   if (!pool || size > XUV_POOL_MAX_SIZE)
     return UV_EINVAL;
+  if (pool == default_pool)
+    atomic_store(&pools.split, false);
   pool_lock(pool);
-  set_size(pool, size);
-  pool_wake_all(pool);
+  pool_set_size(pool, size);
   pool_unlock(pool);
   return 0;
 }
@@ -267,7 +304,7 @@ int xuv_pool_info(xuv_pool_t *pool, xuv_pool_info_t *info) {
 }
 
 int xuv_pool_destroy(xuv_pool_t *pool) {
-  if (!pool || pool == &pools.usual)
+  if (!pool || pool == default_pool)
     return UV_EINVAL;
   uv_mutex_lock(&pools.lock);
   pool_lock(pool);
@@ -275,13 +312,14 @@ int xuv_pool_destroy(xuv_pool_t *pool) {
   if (!busy)
     list_remove(&pool->link);
   uv_mutex_unlock(&pools.lock);
-  if (busy) {
-    pool_unlock(pool);
+  if (!busy)
+    monitor_stop(pool, false);
+  pool_unlock(pool);
+  if (busy)
     return UV_EBUSY;
-  }
-  dismiss_threads(pool);
   uv_cond_destroy(&pool->changed);
-  uv_sem_destroy(&pool->wake);
+  uv_sem_destroy(&pool->idle_permanent.wake);
+  uv_sem_destroy(&pool->idle_extra.wake);
   uv_mutex_destroy(&pool->lock);
   memory_free(pool);
   return 0;
@@ -290,6 +328,6 @@ int xuv_pool_destroy(xuv_pool_t *pool) {
 int xuv_loop_set_file_pool(uv_loop_t *loop, xuv_pool_t *pool) {
   if (!pool && !xuv_default_pool())
     return UV_ENOMEM;
-  join_pool(loop_of(loop), pool ? pool : &pools.usual);
+  join_pool(loop_of(loop), pool ? pool : default_pool);
   return 0;
 }

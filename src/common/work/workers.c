@@ -1,12 +1,11 @@
 /* A pool's queue and its workers.
  *
- * At most one worker is called at a time, and it calls the next only if work is left, so a burst
- * of short jobs costs few wake-ups. A worker settles what it will do next before it sends a job
- * home: by the time the loop hears, the pool already counts on that worker for the next job. */
+ * At most one worker is woken at a time, and it wakes the next only if work is left, so a burst of
+ * short jobs costs few wake-ups. A worker decides what it will do next before it returns a job: by
+ * the time the loop has the result, the pool already counts on that worker for the next job. */
 #include "work/workers.h"
 
 enum {
-  WORKER_STACK_SIZE = 8 << 20,
   LOCK_ATTEMPTS = 64,
   SPIN_NS = 50000, /* enough for a sleeping loop to wake and queue another job */
   SPIN_TURNS_PER_CLOCK_READ = 16,
@@ -48,17 +47,6 @@ static void dequeue(xuv_pool_t *pool, struct job *job) {
   atomic_store_relaxed(&job->state, atomic_load_relaxed(&job->state) & ~(unsigned)JOB_CANCELABLE);
 }
 
-static int start_worker(xuv_pool_t *pool) {
-  uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, WORKER_STACK_SIZE};
-  uv_thread_t thread;
-  int error = uv_thread_create_ex(&thread, &options, worker_main, pool);
-  if (!error) {
-    pool->threads++;
-    pool->searching++;
-  }
-  return error;
-}
-
 /* The lock is held for a few instructions: far less time than it takes to sleep on it. */
 void pool_lock(xuv_pool_t *pool) {
   for (int left = pool->may_spin ? LOCK_ATTEMPTS : 0; left > 0; left--) {
@@ -69,17 +57,55 @@ void pool_lock(xuv_pool_t *pool) {
   uv_mutex_lock(&pool->lock);
 }
 
-void pool_unlock(xuv_pool_t *pool) {
-  bool has_work = next_job(pool) != NULL;
-  bool wake = has_work && pool->searching == 0 && pool->sleeping > 0;
-  if (wake) {
-    pool->sleeping--;
-    pool->searching++;
-  } else if (has_work && pool->searching == 0) {
-    start_worker(pool); /* failing that, the threads that there are will come to the job */
+/* Threads that are retiring count, so that slow key destructors cannot pile them up. */
+static bool needs_new_worker(xuv_pool_t *pool) {
+  return pool->searching + pool->idle_permanent.count + pool->idle_extra.count == 0 &&
+         next_job(pool) && pool->threads < (pool->elastic ? POOL_MOST_GROWN : pool->size);
+}
+
+static bool needs_sampling(const xuv_pool_t *pool) {
+  return pool->waiting > 0 && pool->searching == 0 && pool->elastic;
+}
+
+static bool needs_new_monitor(const xuv_pool_t *pool) {
+  return (needs_sampling(pool) || pool->idle_extra.count > 0) && pool->monitor == MONITOR_ABSENT &&
+         !pool->stopping;
+}
+
+/* Begins and ends with the lock. */
+static int start_worker(xuv_pool_t *pool) {
+  uv_thread_t thread;
+  pool->threads++;
+  pool->starting++;
+  pool->searching++;
+  uv_mutex_unlock(&pool->lock);
+  int error = thread_start_masked(&thread, WORKER_STACK_SIZE, worker_main, pool);
+  pool_lock(pool);
+  pool->starting--;
+  if (error) {
+    pool->threads--;
+    pool->searching--;
   }
-  if (pool->waiting > 0 && pool->searching == 0 && pool->elastic)
-    monitor_alert(pool);
+  uv_cond_broadcast(&pool->changed);
+  return error;
+}
+
+/* Gives up the lock, and wakes a worker if one is needed. Permanent ones come first, so that the
+ * extras stay idle and retire. True if a thread has to be started. */
+static bool unlock_and_wake(xuv_pool_t *pool) {
+  bool has_work = next_job(pool) != NULL;
+  struct sleepers *idle = pool->idle_permanent.count ? &pool->idle_permanent : &pool->idle_extra;
+  bool wake = has_work && pool->searching == 0 && idle->count > 0;
+  if (wake) {
+    idle->count--;
+    idle->fewest = SMALLER(idle->fewest, idle->count);
+    pool->searching++;
+  }
+  if (pool->monitor == MONITOR_IDLE && needs_sampling(pool)) {
+    pool->monitor = MONITOR_SAMPLING;
+    uv_cond_broadcast(&pool->changed);
+  }
+  bool needs_thread = (has_work && needs_new_worker(pool)) || needs_new_monitor(pool);
 
   enum outlook outlook = pool->running < pool_limit(pool) ? OUTLOOK_FREE : OUTLOOK_FULL;
   if (has_work)
@@ -88,12 +114,35 @@ void pool_unlock(xuv_pool_t *pool) {
     atomic_store_relaxed(&pool->outlook, outlook);
   uv_mutex_unlock(&pool->lock);
   if (wake)
-    uv_sem_post(&pool->wake);
+    uv_sem_post(&idle->wake);
+  return needs_thread;
 }
 
-int pool_add(xuv_pool_t *pool, struct job *job) {
+/* After a failure, the threads that there are will come to the jobs. */
+static void start_threads(xuv_pool_t *pool) {
   pool_lock(pool);
-  int error = pool->threads == 0 ? start_worker(pool) : 0;
+  if (needs_new_worker(pool))
+    (void)start_worker(pool);
+  if (needs_new_monitor(pool))
+    monitor_start(pool);
+  (void)unlock_and_wake(pool);
+}
+
+void pool_unlock(xuv_pool_t *pool) {
+  if (UNLIKELY(unlock_and_wake(pool)))
+    start_threads(pool);
+}
+
+/* A job is taken only once there is certain to be a worker for it. */
+int pool_add(xuv_pool_t *pool, struct job *job) {
+  int error = 0;
+  pool_lock(pool);
+  while (UNLIKELY(pool->threads <= pool->starting + pool->ending) && !error) {
+    if (pool->starting > 0)
+      uv_cond_wait(&pool->changed, &pool->lock);
+    else
+      error = start_worker(pool);
+  }
   if (!error) {
     list_append(&pool->queue, &job->link);
     pool->waiting++;
@@ -111,32 +160,40 @@ bool pool_withdraw(xuv_pool_t *pool, struct job *job) {
   return waits;
 }
 
-void pool_wake_all(xuv_pool_t *pool) {
-  for (; pool->sleeping > 0; pool->sleeping--, pool->searching++)
-    uv_sem_post(&pool->wake);
+static void assign_kind(xuv_pool_t *pool, struct worker *worker) {
+  worker->permanent = pool->permanent < pool->size;
+  pool->permanent += worker->permanent;
 }
 
-void pool_retire(xuv_pool_t *pool, struct job *finished) {
-  uv_thread_t before = pool->retired;
-  bool must_join = pool->has_retired;
-  pool->retired = uv_thread_self();
-  pool->has_retired = true;
-  uv_cond_broadcast(&pool->changed);
-  pool_unlock(pool);
-  if (finished)
+static void wake_all(xuv_pool_t *pool, struct sleepers *idle) {
+  for (idle->fewest = 0; idle->count > 0; idle->count--, pool->searching++)
+    uv_sem_post(&idle->wake);
+}
+
+/* Idle workers are woken, to sleep again as what they have become. */
+void pool_set_size(xuv_pool_t *pool, unsigned size) {
+  pool->elastic = size == XUV_POOL_ELASTIC;
+  pool->size = pool->elastic ? POOL_USUAL_SIZE : size;
+  pool->permanent = 0;
+  LIST_EACH(node, &pool->workers)
+    assign_kind(pool, CONTAINER_OF(node, struct worker, link));
+  wake_all(pool, &pool->idle_permanent);
+  wake_all(pool, &pool->idle_extra);
+}
+
+/* pool_unlock(), and the return of the worker's previous job, if any. A fork waits for that. */
+static void unlock_and_return(xuv_pool_t *pool, struct worker *worker, struct job *finished) {
+  atomic_store_relaxed(&worker->returning, finished != NULL);
+  bool needs_thread = unlock_and_wake(pool);
+  if (finished) {
     job_return(finished);
-  if (must_join)
-    uv_thread_join(&before);
+    atomic_store_explicit(&worker->returning, false, memory_order_release);
+  }
+  if (UNLIKELY(needs_thread))
+    start_threads(pool);
 }
 
-/* Each of the next three begins and ends with the lock. Once it has given that up, it sends home
- * `finished`, the worker's previous job, unless that is NULL. */
-
-static void unlock_and_return(xuv_pool_t *pool, struct job *finished) {
-  pool_unlock(pool);
-  if (finished)
-    job_return(finished);
-}
+/* Each of run(), spin() and rest() begins and ends with the lock, and returns `finished`. */
 
 static void run(xuv_pool_t *pool, struct worker *worker, struct job *job, struct job *finished) {
   bool lookup = is_lookup(job);
@@ -144,13 +201,13 @@ static void run(xuv_pool_t *pool, struct worker *worker, struct job *job, struct
   pool->running++;
   pool->lookups += lookup;
   worker->job = job;
-  worker->sampled_at = 0;
+  worker->jobs_begun++;
+  unlock_and_return(pool, worker, finished);
+
   atomic_store_relaxed(&worker->in_job, true);
-  unlock_and_return(pool, finished);
-
   job_run(job);
-
   atomic_store_relaxed(&worker->in_job, false);
+
   pool_lock(pool);
   pool->running--;
   pool->lookups -= lookup;
@@ -173,9 +230,9 @@ static bool work_comes_soon(xuv_pool_t *pool) {
 }
 
 /* Each miss doubles the number of chances passed up, so that sparse jobs pay next to nothing. */
-static void spin(xuv_pool_t *pool, struct job *finished) {
+static void spin(xuv_pool_t *pool, struct worker *worker, struct job *finished) {
   pool->searching++;
-  unlock_and_return(pool, finished);
+  unlock_and_return(pool, worker, finished);
   bool paid = work_comes_soon(pool);
   pool_lock(pool);
   pool->searching--;
@@ -187,12 +244,21 @@ static void spin(xuv_pool_t *pool, struct job *finished) {
   }
 }
 
-static void rest(xuv_pool_t *pool, struct job *finished) {
-  pool->sleeping++;
-  unlock_and_return(pool, finished);
-  uv_sem_wait(&pool->wake);
+/* False if the worker is to retire. */
+static bool rest(xuv_pool_t *pool, struct worker *worker, struct job *finished) {
+  struct sleepers *idle = worker->permanent ? &pool->idle_permanent : &pool->idle_extra;
+  idle->count++;
+  if (UNLIKELY(pool->stopping))
+    uv_cond_broadcast(&pool->changed);
+  unlock_and_return(pool, worker, finished);
+  uv_sem_wait(&idle->wake);
   pool_lock(pool);
+  if (idle->to_end > 0) {
+    idle->to_end--;
+    return false;
+  }
   pool->searching--;
+  return true;
 }
 
 static bool should_spin(xuv_pool_t *pool) {
@@ -204,34 +270,30 @@ static bool should_spin(xuv_pool_t *pool) {
   return false;
 }
 
-/* A thread is cheap beside the wait that shows one to be needed, so a spare one ends at once. */
-static bool is_spare(const xuv_pool_t *pool) {
-  return pool->dismissing || pool->threads > pool_limit(pool);
-}
-
 static void worker_main(void *argument) {
   xuv_pool_t *pool = argument;
   struct worker worker = {.thread = uv_thread_self()};
-  struct job *finished = NULL;
+  thread_settings_apply(&pool->settings);
+  thread_settings_unmask(&pool->settings);
   uv_thread_setname("libuv-worker");
   thread_probe_self(&worker.probe);
 
   pool_lock(pool);
   list_append(&pool->workers, &worker.link);
+  assign_kind(pool, &worker);
   pool->searching--;
-  for (;;) {
-    struct job *job = next_job(pool);
+  for (struct job *finished = NULL, *job;; finished = job) {
+    job = next_job(pool);
     if (job)
       run(pool, &worker, job, finished);
-    else if (is_spare(pool))
+    else if (finished && worker.permanent && should_spin(pool))
+      spin(pool, &worker, finished);
+    else if (!rest(pool, &worker, finished))
       break;
-    else if (finished && should_spin(pool))
-      spin(pool, finished);
-    else
-      rest(pool, finished);
-    finished = job;
   }
   list_remove(&worker.link);
-  pool->threads--;
-  pool_retire(pool, finished);
+  pool->permanent -= worker.permanent;
+  pool->retirement->threads[pool->retirement->count++] = worker.thread;
+  uv_cond_broadcast(&pool->changed);
+  uv_mutex_unlock(&pool->lock);
 }

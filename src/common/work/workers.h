@@ -1,5 +1,9 @@
 /* The inside of a thread pool: a queue under a lock, the workers that serve it, and a monitor that
- * lets more of them run while some are blocked. */
+ * lets more of them run while some are blocked.
+ *
+ * The first workers, as many as the pool's size, are permanent. The others are extras, which the
+ * monitor retires once they have gone unused for a while. The lock is never held across a system
+ * call that may wait. */
 #ifndef XUV_WORK_WORKERS_H
 #define XUV_WORK_WORKERS_H
 
@@ -9,6 +13,7 @@
 enum {
   POOL_USUAL_SIZE = 4,
   POOL_MOST_GROWN = 128,
+  WORKER_STACK_SIZE = 8 << 20,
 };
 
 /* A job's state is these flags, and above them the id of its pool. */
@@ -16,7 +21,8 @@ enum {
   JOB_CANCELABLE = 1,
   JOB_CANCELED = 2,
   JOB_OBSERVED = 4,
-  JOB_POOL_SHIFT = 3,
+  JOB_ELSEWHERE = 8, /* with the kernel or a parent process: a forked child will never get it */
+  JOB_POOL_SHIFT = 4,
 };
 
 /* A request as the pool sees it. */
@@ -34,31 +40,54 @@ struct job {
 OVERLAY(job, uv_req_t)
 SAME_FIELD(struct job, mail, struct request, mail);
 
-/* A pool's thread. This lives on that thread's stack. */
+/* What the monitor has seen of a worker's job. */
+struct sample {
+  unsigned job;           /* the worker's `jobs_begun` */
+  uint64_t taken_at;      /* 0 until the monitor has seen this job */
+  uint64_t cpu_time;      /* at `taken_at` */
+  uint64_t busy_at;       /* the last sample that showed the worker using the processor */
+  uint64_t stalled_since; /* that, or this job's first sample */
+};
+
+/* This lives on the worker's stack. */
 struct worker {
   struct list link;
   uv_thread_t thread;
   struct thread_probe probe;
-  struct job *job;        /* NULL between jobs */
-  atomic_bool in_job;     /* cleared before the worker asks for the lock again */
-  bool blocked;           /* in this job, as far as the monitor can tell */
-  uint64_t sampled_at;    /* 0 until the monitor has seen this job */
-  uint64_t cpu_time;      /* at `sampled_at` */
-  uint64_t busy_at;       /* the last sample that showed the worker at work */
-  uint64_t stalled_since; /* that, or this job's first sample */
+  struct job *job; /* NULL between jobs */
+  unsigned jobs_begun;
+  bool permanent;
+  bool blocked;          /* in this job, as far as the monitor can tell */
+  atomic_bool in_job;    /* cleared before the worker asks for the lock again */
+  atomic_bool returning; /* it has a finished job that is in neither the pool nor the loop's mail */
+  struct sample sample;  /* the monitor's own, and not under the lock */
+};
+
+/* The idle workers of one kind: permanent, or extra. */
+struct sleepers {
+  uv_sem_t wake;
+  unsigned count;
+  unsigned fewest; /* the lowest count since the monitor reset this */
+  unsigned to_end; /* of those that have been woken, how many are to retire */
+};
+
+/* The workers that a retirement has ended, for it to join. */
+struct retirement {
+  unsigned count;
+  uv_thread_t threads[POOL_MOST_GROWN];
 };
 
 /* What the pool would do next, published so that it can be read without the lock. */
 enum outlook {
   OUTLOOK_FREE, /* a new job would begin at once */
   OUTLOOK_FULL, /* it would wait */
-  OUTLOOK_WORK, /* a job is there for the taking */
+  OUTLOOK_WORK, /* a job waits that a worker could begin */
 };
 
 enum monitor_state {
   MONITOR_ABSENT,
-  MONITOR_PARKED,
-  MONITOR_TICKING,
+  MONITOR_IDLE,
+  MONITOR_SAMPLING,
 };
 
 struct xuv_pool_s {
@@ -67,6 +96,8 @@ struct xuv_pool_s {
   unsigned id;
   atomic_uint users; /* such loops, and whatever else must not see the pool destroyed */
   bool may_spin;
+  atomic_bool used;                /* by this process, so `settings` is filled in */
+  struct thread_settings settings; /* of the thread that used the pool first */
 
   char apart[CACHE_LINE];
   uv_mutex_t lock; /* guards all that follows */
@@ -78,19 +109,26 @@ struct xuv_pool_s {
   unsigned finished;
   unsigned size;
   unsigned blocked;
-  unsigned threads;
-  unsigned searching; /* workers that will look at the queue unprompted: spinning, or just woken */
-  unsigned sleeping;
-  unsigned spin_skips;   /* chances to spin that are to be passed up */
+  unsigned threads;    /* workers, from before they start until they have been joined */
+  unsigned starting;   /* those of them that may yet fail to start */
+  unsigned ending;     /* those that have been told to retire, and may be running key destructors */
+  unsigned permanent;  /* those that never retire */
+  unsigned searching;  /* those that will look at the queue unprompted: spinning, new or woken */
+  unsigned spin_skips; /* chances to spin that are to be passed up */
   unsigned spin_backoff; /* what `spin_skips` became after the last miss */
   bool elastic;
-  bool dismissing; /* idle threads are to end */
-  bool has_retired;
+  struct list workers; /* oldest first */
+  struct sleepers idle_permanent;
+  struct sleepers idle_extra;
+
+  /* One thread at a time is the monitor: it alone samples workers and takes them off the list. */
   enum monitor_state monitor;
-  struct list workers;
-  uv_thread_t retired; /* the thread that ended last: each joins the one before it */
-  uv_sem_t wake;       /* for sleeping workers */
-  uv_cond_t changed;   /* for the monitor, and for whoever waits for threads to end */
+  unsigned monitor_threads; /* that one, and earlier ones that are still joining workers */
+  unsigned stopping;        /* calls of monitor_stop() under way, during which none may start */
+  bool has_last_monitor;
+  uv_thread_t last_monitor; /* the one that ended last: each joins the one before it */
+  struct retirement *retirement;
+  uv_cond_t changed; /* for the monitor, and for whoever waits for threads to start or end */
 
   char before[CACHE_LINE];
   _Atomic(enum outlook) outlook;
@@ -104,48 +142,51 @@ static inline unsigned pool_limit(const xuv_pool_t *pool) {
 
 /* job.c */
 
-struct loop *job_loop(const struct job *job);
-
-/* On a worker: does the work, and sends the job home. */
+/* On a worker: the first does the work, the second queues the result for the job's loop. */
 void job_run(struct job *job);
 void job_return(struct job *job);
 
-/* On the loop's thread, for a job that has left the pool without running to its end. */
-void job_cancel(struct job *job);
+/* In a forked child: cancels those of the loop's jobs that are JOB_ELSEWHERE. */
+void jobs_after_fork(struct loop *loop);
 
 /* workers.c */
 
 void pool_lock(xuv_pool_t *pool);
 
-/* Also acts on what has changed: calls a worker or the monitor, and publishes the outlook. */
+/* Also acts on what has changed: wakes or starts a worker and the monitor, and publishes the
+ * outlook. */
 void pool_unlock(xuv_pool_t *pool);
 
 /* These two take the lock themselves. The second fails if the job can no longer be cancelled. */
 int pool_add(xuv_pool_t *pool, struct job *job);
 bool pool_withdraw(xuv_pool_t *pool, struct job *job);
 
-/* With the lock: makes each sleeping worker consider whether it is still wanted. */
-void pool_wake_all(xuv_pool_t *pool);
+/* With the lock. The size may be XUV_POOL_ELASTIC. */
+void pool_set_size(xuv_pool_t *pool, unsigned size);
 
-/* The last act of a pool's thread. Gives up the lock, and sends `finished`, if any, home. */
-void pool_retire(xuv_pool_t *pool, struct job *finished);
+/* monitor.c: these begin and end with the lock, and give it up in between */
 
-/* monitor.c: these need the lock */
+void monitor_start(xuv_pool_t *pool);
 
-/* Jobs wait for a worker that may be blocked. */
-void monitor_alert(xuv_pool_t *pool);
-
-/* Waits until the jobs are over, or those left are file and DNS calls that get nowhere. */
-void monitor_await_jobs(xuv_pool_t *pool);
+/* Ends and joins every thread that is not in a job. Before that it can wait until the jobs are
+ * over, or those left are file and DNS calls that make no progress. */
+void monitor_stop(xuv_pool_t *pool, bool await_jobs);
 
 /* pools.c */
 
-/* The default pool, and the one for the loop's file work. NULL if it cannot be made. Either call
- * has the loop told of a fork. */
-xuv_pool_t *pool_for_work(struct loop *loop);
-xuv_pool_t *pool_for_files(struct loop *loop);
+/* The pool for a job of this type, unless the caller has `chosen` one. NULL if the default pool
+ * cannot be made. From then on the loop's jobs are dealt with after a fork. */
+xuv_pool_t *pool_for(struct loop *loop, uv_req_type type, xuv_pool_t *chosen);
+
+/* A pool for pool_for() to be given as `chosen`. */
+xuv_pool_t *pool_of_lane(unsigned lane);
 
 /* pool_withdraw() from the pool with this id, if it still exists. */
 bool pools_withdraw(unsigned id, struct job *job);
+
+/* src/variant.c */
+
+/* Whether this library stands in for libuv, by its name. */
+bool library_is_dropin(void);
 
 #endif

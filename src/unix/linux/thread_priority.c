@@ -13,21 +13,26 @@ static bool goes_by_niceness(uv_thread_t thread) {
   return pthread_equal(thread, pthread_self()) && syscall(SYS_sched_getscheduler, 0) == SCHED_OTHER;
 }
 
+/* To Linux, "this process" is the calling thread. */
+int thread_set_niceness(int niceness) {
+  return status_of(setpriority(PRIO_PROCESS, 0, niceness));
+}
+
+int thread_get_niceness(int *niceness) {
+  errno = 0;
+  int answer = getpriority(PRIO_PROCESS, 0);
+  if (answer == -1 && errno != 0)
+    return -errno;
+  *niceness = answer;
+  return 0;
+}
+
 int thread_set_priority(uv_thread_t thread, int priority) {
-  if (!goes_by_niceness(thread))
-    return thread_set_policy_priority(thread, priority);
-  id_t self = (id_t)syscall(SYS_gettid);
-  return status_of(setpriority(PRIO_PROCESS, self, priority * NICENESS_PER_STEP));
+  return goes_by_niceness(thread) ? thread_set_niceness(priority * NICENESS_PER_STEP)
+                                  : thread_set_policy_priority(thread, priority);
 }
 
 int thread_get_priority(uv_thread_t thread, int *priority) {
-  if (!goes_by_niceness(thread))
-    return thread_get_policy_priority(thread, priority);
-  id_t self = (id_t)syscall(SYS_gettid);
-  errno = 0;
-  int niceness = getpriority(PRIO_PROCESS, self);
-  if (niceness == -1 && errno != 0)
-    return -errno;
-  *priority = niceness;
-  return 0;
+  return goes_by_niceness(thread) ? thread_get_niceness(priority)
+                                  : thread_get_policy_priority(thread, priority);
 }
