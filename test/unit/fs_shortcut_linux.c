@@ -1,5 +1,7 @@
 /* Which file requests are served without a thread. */
+#include <errno.h>
 #include <fcntl.h>
+#include <sys/syscall.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -9,7 +11,7 @@
 
 enum {
   PAGE = 4096,
-  PATIENCE = 200 /* a survey of opens counts only if its thread was not preempted */
+  ATTEMPTS = 200 /* an open shows that opens do not wait only if its thread was not preempted */
 };
 
 static _Alignas(PAGE) char bytes[100 * PAGE];
@@ -43,7 +45,7 @@ static uv_file open_inline(uv_loop_t *loop) {
   request_loop = loop;
   request_callback = on_request;
   make_patterned_file("file", (size_t)2 * PAGE);
-  for (int i = 0; i < PATIENCE; i++) {
+  for (int i = 0; i < ATTEMPTS; i++) {
     if (offer(UV_FS_OPEN, "file", -1, O_RDONLY) == SHORTCUT_DONE)
       return (uv_file)request.result;
     open_and_close("file", O_RDONLY);
@@ -92,13 +94,37 @@ TEST(a_writer_is_not_closed_inline) {
 TEST(a_direct_read_is_never_inline_and_misses_are_forgiven) {
   uv_file file = open_inline(loop);
   EXPECT_OK(fcntl(file, F_SETFL, O_DIRECT));
-  for (int i = 0; i < PATIENCE; i++)
+  for (int i = 0; i < ATTEMPTS; i++)
     EXPECT_EQ(offer_read(file, PAGE, 0), SHORTCUT_NONE);
   EXPECT_OK(fcntl(file, F_SETFL, 0));
   for (int i = 0; offer_read(file, PAGE, 0) != SHORTCUT_DONE; i++)
     EXPECT_LT(i, 64);
   EXPECT_EQ(offer_read(file, PAGE, 0), SHORTCUT_DONE);
   EXPECT_OK(close(file));
+}
+
+/* From net/net.h, whose names clash with the fixtures'. */
+ssize_t zero_copy_send(int fd, bool is_socket, int file, int64_t offset, size_t size);
+
+TEST(a_file_is_sent_from_the_cache_only_once_its_mount_is_known_to_be_local) {
+  struct statfs volume;
+  int ends[2];
+  EXPECT_OK(statfs(".", &volume));
+  SKIP_IF(volume.f_type != 0xef53, "written for ext4, which has every fast path");
+  SKIP_IF(syscall(451, -1, NULL, NULL, 0) < 0 && errno != EBADF, "this kernel has no cachestat()");
+  EXPECT_OK(unsetenv("XUV_INLINE_FS"));
+  request_loop = loop;
+  request_callback = on_request;
+  int file = open("file", O_RDWR | O_CREAT, 0600);
+  EXPECT_EQ(write(file, bytes, PAGE), PAGE);
+  EXPECT_OK(pipe(ends));
+
+  EXPECT_ERROR(zero_copy_send(ends[1], false, file, 0, PAGE), UV_ENOTSUP);
+  for (int i = 0; zero_copy_send(ends[1], false, file, 0, PAGE) != PAGE; i++) {
+    EXPECT_LT(i, 3); /* what is known expires */
+    take_text(file, 100, 0);
+  }
+  EXPECT_OK(close(file) | close(ends[0]) | close(ends[1]));
 }
 
 static void clean_up(uv_fs_t *req) {
@@ -135,7 +161,7 @@ static void *counting_calloc(size_t count, size_t size) {
 TEST(serving_a_file_allocates_nothing) {
   EXPECT_OK(close(open_inline(loop)));
   EXPECT_OK(uv_replace_allocator(counting_malloc, counting_realloc, counting_calloc, free));
-  for (int i = 0; i < PATIENCE; i++) {
+  for (int i = 0; i < ATTEMPTS; i++) {
     EXPECT_OK(FS(stat, "file"));
     uv_file file = open_file("file", O_RDONLY);
     EXPECT_OK(FS(fstat, file));

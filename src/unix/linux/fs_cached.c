@@ -64,7 +64,7 @@ static int open_from_cache(const char *path, int flags) {
   return (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how);
 }
 
-/* An O_PATH descriptor opens nothing: no FIFO, device or listener hears of it, and closing it
+/* An O_PATH descriptor opens nothing: no FIFO, device or listener is told of it, and closing it
  * releases no lock. */
 static int locate(const char *path, bool follow) {
   static atomic_bool unavailable;
@@ -82,7 +82,7 @@ static enum trust examine(uv_fs_t *req, int fd, struct extended_status *file) {
     return TRUST_NONE;
   enum trust trust = mount_trust(file);
   if (trust == TRUST_UNKNOWN)
-    fs_call_of(req)->hints |= HINT_SURVEY;
+    fs_call_of(req)->hints |= HINT_CLASSIFY;
   return trust;
 }
 
@@ -115,10 +115,10 @@ enum shortcut cached_fstat(uv_fs_t *req) {
   return report_status(req, examine(req, fd, &file), &file);
 }
 
-void cached_survey_path(const uv_fs_t *req) {
+void cached_classify_path(const uv_fs_t *req) {
   int fd = locate(req->path, req->fs_type == UV_FS_STAT);
   if (fd >= 0) {
-    mount_survey(fd, false);
+    mount_classify(fd, false);
     descriptor_close(fd);
   }
 }
@@ -140,7 +140,7 @@ enum shortcut cached_open(uv_fs_t *req) {
   if (trust < TRUST_CLOSE || !is_plain_file(&file))
     return SHORTCUT_NONE;
   if (trust < TRUST_OPEN) {
-    call->hints |= HINT_SURVEY;
+    call->hints |= HINT_CLASSIFY;
     return SHORTCUT_NONE;
   }
   int fd = open_from_cache(req->path, call->flags | O_LARGEFILE | O_NOCTTY | O_NONBLOCK);

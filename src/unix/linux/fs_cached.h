@@ -6,7 +6,7 @@
 
 /* In a request's hints: it might have been served, had more been known about its mount. */
 enum {
-  HINT_SURVEY = 1
+  HINT_CLASSIFY = 1
 };
 
 /* False under XUV_INLINE_FS=0, when none of the calls that ask the caches may even be tried. */
@@ -20,7 +20,10 @@ enum shortcut cached_open(uv_fs_t *req);
 enum shortcut cached_fstat(uv_fs_t *req);
 enum shortcut cached_close(uv_fs_t *req);
 
-/* Surveys the mount of the path of a stat request. May block. */
-void cached_survey_path(const uv_fs_t *req);
+/* Classifies the mount of the path of a stat request. May block. */
+void cached_classify_path(const uv_fs_t *req);
+
+/* Has the pool classify the mount of `fd` along with its next read. Never blocks. */
+void cached_ask_to_classify(int fd);
 
 #endif

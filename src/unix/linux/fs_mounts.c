@@ -1,5 +1,5 @@
-/* A small cache of verdicts on mounts. Each lapses within two seconds, because older kernels reuse
- * a mount's number, and because a fanotify listener can arrive at any time. */
+/* A small cache of the trust in mounts. An entry expires within two seconds, because older kernels
+ * reuse a mount's number, and because a fanotify listener can arrive at any time. */
 #include "linux/fs_mounts.h"
 
 #include <sys/vfs.h>
@@ -7,7 +7,7 @@
 
 #include "base/atomic.h"
 
-/* A verdict is one word: a hash of the mount, the second it was reached in, and the trust. */
+/* An entry is one word: a hash of the mount, the second it was made in, and the trust. */
 enum {
   TRUST_BITS = 3,
   SECOND_BITS = 21,
@@ -16,7 +16,7 @@ enum {
   STATUS_BIRTH = 0x800 /* STATX_BTIME */
 };
 
-static _Atomic uint64_t verdicts[1 << SLOT_BITS];
+static _Atomic uint64_t entries[1 << SLOT_BITS];
 
 static uint64_t low_bits(uint64_t word, int count) {
   return word & ((UINT64_C(1) << count) - 1);
@@ -35,25 +35,25 @@ static uint64_t hash_mount(const struct extended_status *file) {
 }
 
 static _Atomic uint64_t *slot_of(uint64_t hash) {
-  return &verdicts[hash >> (64 - HASH_SHIFT - SLOT_BITS)];
+  return &entries[hash >> (64 - HASH_SHIFT - SLOT_BITS)];
 }
 
 enum trust mount_trust(const struct extended_status *file) {
   if (!(file->mask & (STATUS_MOUNT | STATUS_UNIQUE_MOUNT)))
     return TRUST_NONE;
   uint64_t hash = hash_mount(file);
-  uint64_t verdict = atomic_load_relaxed(slot_of(hash));
-  uint64_t age = low_bits(this_second() - (verdict >> TRUST_BITS), SECOND_BITS);
-  if (verdict >> HASH_SHIFT != hash || age > 1)
+  uint64_t entry = atomic_load_relaxed(slot_of(hash));
+  uint64_t age = low_bits(this_second() - (entry >> TRUST_BITS), SECOND_BITS);
+  if (entry >> HASH_SHIFT != hash || age > 1)
     return TRUST_UNKNOWN;
-  return (enum trust)low_bits(verdict, TRUST_BITS);
+  return (enum trust)low_bits(entry, TRUST_BITS);
 }
 
-static enum trust judge(int fd, const struct extended_status *file) {
+static enum trust trust_by_type(int fd, const struct extended_status *file) {
   struct statfs volume;
   /* 9P reports the type of its server's file system, but has neither a device nor birth times. */
-  bool may_be_posing = file->device_major == 0 && !(file->mask & STATUS_BIRTH);
-  if (may_be_posing || fstatfs(fd, &volume) != 0)
+  bool may_be_9p = file->device_major == 0 && !(file->mask & STATUS_BIRTH);
+  if (may_be_9p || fstatfs(fd, &volume) != 0)
     return TRUST_NONE;
   switch ((uint32_t)volume.f_type) {
   case 0xef53:     /* ext2, ext3 and ext4 */
@@ -68,12 +68,12 @@ static enum trust judge(int fd, const struct extended_status *file) {
   }
 }
 
-enum trust mount_survey(int fd, bool opened_without_waiting) {
+enum trust mount_classify(int fd, bool opened_without_waiting) {
   struct extended_status file;
   if (statx_query(fd, NULL, STATUS_FROM_CACHE, &file) != 0)
     return TRUST_NONE;
   enum trust known = mount_trust(&file);
-  enum trust trust = known == TRUST_UNKNOWN ? judge(fd, &file) : known;
+  enum trust trust = known == TRUST_UNKNOWN ? trust_by_type(fd, &file) : known;
   if (trust == TRUST_CLOSE && opened_without_waiting)
     trust = TRUST_OPEN;
   if (trust != known) {

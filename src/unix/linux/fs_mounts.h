@@ -9,14 +9,14 @@ enum trust {
   TRUST_UNKNOWN,
   TRUST_NONE,   /* it may ask a server or a daemon */
   TRUST_STATUS, /* the status of a cached file is in memory */
-  TRUST_CLOSE,  /* it is wholly local, so closing a reader involves nobody */
+  TRUST_CLOSE,  /* it is wholly local, so closing a read-only file cannot wait */
   TRUST_OPEN    /* an open has been seen not to wait, as it would for a fanotify listener */
 };
 
 /* The trust in the mount that `file` is on. Never blocks. */
 enum trust mount_trust(const struct extended_status *file);
 
-/* Examines the mount of `fd`, if it is unknown, and returns the trust in it. May block. */
-enum trust mount_survey(int fd, bool opened_without_waiting);
+/* Classifies the mount of `fd`, if it is unknown, and returns the trust in it. May block. */
+enum trust mount_classify(int fd, bool opened_without_waiting);
 
 #endif

@@ -23,7 +23,7 @@ enum {
 
 struct ring {
   struct loop_part part;
-  struct watcher watcher; /* its descriptor is -1 if there is no ring to be had */
+  struct watcher watcher; /* its descriptor is -1 if no ring could be made */
   struct uring_parameters layout;
   char *queues;
   struct uring_submission *submissions;
@@ -64,14 +64,14 @@ static void ring_close(struct loop *loop, struct loop_part *part) {
   memory_free(part);
 }
 
-/* The ring, and what is in flight on it, stay the parent's. */
+/* The ring stays the parent's. What was in flight on it is cancelled with the pool's jobs. */
 static int ring_fork(struct loop *loop, struct loop_part *part) {
   ring_close(loop, part);
   return 0;
 }
 
 /* The kernel cancels what a thread had submitted when that thread ends. A write is finished on the
- * pool, because a short one is not an answer. */
+ * pool, because the caller expects all of it. */
 static void deliver(uv_fs_t *req, int result) {
   bool undone = result == UV_ECANCELED || result == UV_EINTR || result == UV_EAGAIN;
   if (undone || (req->fs_type == UV_FS_WRITE && result > 0 && fs_advance(req, (size_t)result)))

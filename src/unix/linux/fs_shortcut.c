@@ -13,13 +13,14 @@
 #include "seam/os.h"
 #include "work/fs.h"
 
-/* What experience says about a descriptor. Several share each, and a program may close one
- * unannounced, so a record only ever decides whether to try. */
+/* What past requests have shown about a descriptor. Several descriptors share each record, and a
+ * program may close one without our knowledge, so a record only ever decides whether to try. */
 struct record {
-  atomic_uint local;    /* the descriptor plus one, if it was last seen on a local mount */
-  atomic_uint away;     /* requests that a thread or the kernel is working on */
-  atomic_uchar skips;   /* reads to go before the cache is tried again */
-  atomic_uchar backoff; /* what `skips` was after the last miss */
+  atomic_uint local;     /* the descriptor plus one, if it was last seen on a local mount */
+  atomic_uint in_flight; /* requests that a thread or the kernel is working on */
+  atomic_uchar skips;    /* reads to go before the cache is tried again */
+  atomic_uchar backoff;  /* what `skips` was after the last miss */
+  atomic_bool classify;  /* the next read is to go to the pool, and classify the mount there */
 };
 
 enum {
@@ -86,10 +87,9 @@ static bool seems_local(int fd) {
   return fd >= 0 && atomic_load_relaxed(&record_of(fd)->local) == (unsigned)fd + 1;
 }
 
-/* A request that is away may hold the lock on the position, and must not be overtaken by a close.
- */
+/* A request in flight may hold the lock on the position, and a close must not overtake it. */
 static bool is_in_use(int fd) {
-  return atomic_load_relaxed(&record_of(fd)->away) > 0;
+  return atomic_load_relaxed(&record_of(fd)->in_flight) > 0;
 }
 
 /* Misses cost system calls on the loop's thread, so each makes the next attempt come later. */
@@ -128,7 +128,7 @@ static enum shortcut try_fstat(uv_fs_t *req) {
   struct fs_call *call = fs_call_of(req);
   if (seems_local(call->file) && cached_fstat(req) == SHORTCUT_DONE)
     return SHORTCUT_DONE;
-  call->hints |= HINT_SURVEY;
+  call->hints |= HINT_CLASSIFY;
   return SHORTCUT_NONE;
 }
 
@@ -152,7 +152,18 @@ static enum shortcut try_inline(uv_fs_t *req) {
   }
 }
 
+void cached_ask_to_classify(int fd) {
+  atomic_store_relaxed(&record_of(fd)->classify, true);
+}
+
+static bool must_classify(const uv_fs_t *req) {
+  return req->fs_type == UV_FS_READ &&
+         atomic_load_relaxed(&record_of(fs_call_of(req)->file)->classify);
+}
+
 enum shortcut fs_shortcut_try(uv_fs_t *req) {
+  if (must_classify(req))
+    return SHORTCUT_NONE;
   const struct settings *set = settings();
   enum shortcut outcome = set->may_go_inline ? try_inline(req) : SHORTCUT_NONE;
   bool wants_ring =
@@ -162,12 +173,12 @@ enum shortcut fs_shortcut_try(uv_fs_t *req) {
 
 void fs_shortcut_enter(const uv_fs_t *req) {
   if (fs_call_of(req)->file >= 0)
-    atomic_fetch_add(&record_of(fs_call_of(req)->file)->away, 1);
+    atomic_fetch_add(&record_of(fs_call_of(req)->file)->in_flight, 1);
 }
 
 void fs_shortcut_leave(const uv_fs_t *req) {
   if (fs_call_of(req)->file >= 0)
-    atomic_fetch_sub(&record_of(fs_call_of(req)->file)->away, 1);
+    atomic_fetch_sub(&record_of(fs_call_of(req)->file)->in_flight, 1);
 }
 
 /* How often this thread has left the processor, or -1. */
@@ -177,33 +188,37 @@ static long count_switches(void) {
 }
 
 /* No call tells whether a listener must approve each open, but one that was approved has waited.
- * Every reader is surveyed: otherwise its fstat and close would follow it to the pool, and by
- * keeping that busy would send the next open there too. */
+ * The mount of every read-only open is classified: otherwise its fstat and close would follow it to
+ * the pool, and by keeping that busy would send the next open there too. */
 static void watch_open(uv_fs_t *req, void (*perform)(uv_fs_t *req)) {
   const struct fs_call *call = fs_call_of(req);
-  bool survey = req->cb && settings()->may_go_inline && (call->flags & O_ACCMODE) == O_RDONLY;
-  long switches = call->hints & HINT_SURVEY ? count_switches() : -1;
+  bool classify = req->cb && settings()->may_go_inline && (call->flags & O_ACCMODE) == O_RDONLY;
+  long switches = call->hints & HINT_CLASSIFY ? count_switches() : -1;
   perform(req);
-  bool prompt = switches >= 0 && count_switches() == switches;
+  bool did_not_wait = switches >= 0 && count_switches() == switches;
   int fd = (int)req->result;
   if (fd >= 0)
-    begin_record(fd, survey && mount_survey(fd, prompt) >= TRUST_STATUS);
+    begin_record(fd, classify && mount_classify(fd, did_not_wait) >= TRUST_STATUS);
 }
 
 void fs_shortcut_watch(uv_fs_t *req, void (*perform)(uv_fs_t *req)) {
   const struct fs_call *call = fs_call_of(req);
-  bool survey = call->hints & HINT_SURVEY;
+  bool classify = call->hints & HINT_CLASSIFY;
   if (req->fs_type == UV_FS_OPEN) {
     watch_open(req, perform);
     return;
   }
   if (req->fs_type == UV_FS_CLOSE && seems_local(call->file))
     begin_record(call->file, false);
+  if (must_classify(req)) {
+    atomic_store_relaxed(&record_of(call->file)->classify, false);
+    (void)mount_classify(call->file, false);
+  }
   perform(req);
-  if (!survey || req->result < 0 || req->fs_type == UV_FS_CLOSE)
+  if (!classify || req->result < 0 || req->fs_type == UV_FS_CLOSE)
     return;
   if (req->fs_type == UV_FS_FSTAT)
-    begin_record(call->file, mount_survey(call->file, false) >= TRUST_STATUS);
+    begin_record(call->file, mount_classify(call->file, false) >= TRUST_STATUS);
   else
-    cached_survey_path(req);
+    cached_classify_path(req);
 }

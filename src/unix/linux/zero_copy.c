@@ -26,13 +26,20 @@ static bool is_in_memory(int file, uint64_t offset, uint64_t size) {
          pages[0] == (offset + size - 1) / page - offset / page + 1;
 }
 
-/* On a mount that may ask a server, even cached pages can mean a wait. */
+/* On a mount that may ask a server, even cached pages can mean a wait. While a mount is unknown the
+ * caller reads the file on the pool, which finds out. */
+static bool is_local(int file, const struct extended_status *status) {
+  enum trust trust = mount_trust(status);
+  if (trust == TRUST_UNKNOWN)
+    cached_ask_to_classify(file);
+  return trust >= TRUST_CLOSE;
+}
+
 static bool can_send(int file, int64_t offset, size_t *size) {
   struct extended_status status;
   int flags = fcntl(file, F_GETFL);
   if (flags < 0 || flags & O_DIRECT || statx_query(file, NULL, STATUS_FROM_CACHE, &status) != 0 ||
-      !S_ISREG(status.mode) || (uint64_t)offset >= status.size ||
-      mount_trust(&status) == TRUST_NONE)
+      !S_ISREG(status.mode) || (uint64_t)offset >= status.size || !is_local(file, &status))
     return false;
   *size = (size_t)SMALLER(SMALLER(*size, LARGEST_STEP), status.size - (uint64_t)offset);
   return is_in_memory(file, (uint64_t)offset, *size);

@@ -186,6 +186,9 @@ static void send_file(uv_loop_t *loop) {
 }
 
 SCENARIO(files_sent_from_the_cache) {
+  uv_fs_t status; /* by which the pool learns that the mount is local */
+  EXPECT_OK(uv_fs_stat(loop, &status, ".", uv_fs_req_cleanup));
+  EXPECT_OK(uv_run(loop, UV_RUN_DEFAULT));
   send_file(loop);
 }
 
