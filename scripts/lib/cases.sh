@@ -11,10 +11,14 @@ run_cases() {
     started=$(date +%s)
     export root here="${root:?}/${script%/*}"
     # shellcheck disable=SC2016 # The inner shell expands these.
-    if (cd "$scratch" && timeout -k 5 600 \
+    (cd "$scratch" && timeout -k 5 600 \
       sh -euc '. "$root/test/support/case.sh"; . "$0"' "$root/$script") \
-      </dev/null >"$scratch.log" 2>&1; then
+      </dev/null >"$scratch.log" 2>&1 && outcome=0 || outcome=$?
+    if [ "$outcome" -eq 0 ]; then
       echo "passed  $script ($(($(date +%s) - started)) s)"
+    elif [ "$outcome" -eq 77 ] && grep -q '^SKIP ' "$scratch.log" &&
+      check_skips <"$scratch.log"; then
+      echo "skipped $script"
     else
       cat "$scratch.log"
       echo "FAILED  $script"

@@ -67,11 +67,27 @@ configure_bench() {
     -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_PREFIX_PATH="$cache/libuv"
 }
 
+# check_skips: reads the output of tests, prints their counts and the reasons for each skip, and
+# fails if test/skips.txt does not list one for this stage or system.
+check_skips() {
+  case ${stage:-}:$(uname -s) in
+  windows:*) platforms='windows wine' ;;
+  *:MINGW* | *:MSYS* | *:CYGWIN*) platforms="windows windows-native" ;;
+  *) platforms="${stage:-} $(uname -s | tr '[:upper:]' '[:lower:]')" ;;
+  esac
+  LC_ALL=C awk -v platforms="$platforms" -f scripts/skips.awk test/skips.txt -
+}
+
 # run_tests NAME [CTEST-ARGUMENT...]: all but the soak, unless the arguments choose otherwise.
 run_tests() {
   folder=build/$1
   shift
-  ctest --test-dir "$folder" -j "$jobs" --output-on-failure --no-tests=error -E '^soak/' "$@"
+  log=$folder/Testing/Temporary/LastTest.log outcome=0
+  rm -f "$log"
+  ctest --test-dir "$folder" -j "$jobs" --output-on-failure --no-tests=error -E '^soak/' "$@" ||
+    outcome=$?
+  [ ! -f "$log" ] || check_skips <"$log" || outcome=1
+  return $outcome
 }
 
 # build_and_test NAME [CTEST-ARGUMENT...]

@@ -7,7 +7,7 @@ libuv=$1
 here=$(dirname "$0")
 
 if [ ! -f "$libuv/include/uv.h" ]; then
-  echo "Skipped: there is no libuv under $libuv. 'scripts/test oracle' installs it."
+  echo "SKIP headers: libuv is not installed; scripts/test oracle installs it"
   exit 77
 fi
 scratch=$(mktemp -d)

@@ -150,7 +150,7 @@ TEST_BARE(a_port_must_fit_in_16_bits) {
 TEST_BARE(a_zone_sets_the_scope) {
   char zone[UV_IF_NAMESIZE];
   size_t size = sizeof zone;
-  SKIP_IF(uv_if_indextoiid(1, zone, &size), "there is no interface 1");
+  EXPECT_OK(uv_if_indextoiid(1, zone, &size));
   EXPECT_EQ(scope_of("fe80::1", zone), 1);
   EXPECT_EQ(scope_of("fe80::1", "no-such-zone"), 0);
   EXPECT_EQ(scope_of("fe80::1", ""), 0);

@@ -1,11 +1,11 @@
 /* Loading shared libraries. */
+#include "probes.h"
 #include "test.h"
 
 /* Opens the C library, which on Unix is reached through the program. */
 static void open_c_library(uv_lib_t *library) {
-  int result = uv_dlopen(on_windows() ? "msvcrt.dll" : NULL, library);
-  SKIP_IF(result != 0 && strstr(uv_dlerror(library), "not supported"), "the program is static");
-  EXPECT_OK(result);
+  SKIP_IF(!can_load_libraries(), "the program is static");
+  EXPECT_OK(uv_dlopen(on_windows() ? "msvcrt.dll" : NULL, library));
   EXPECT_STR(uv_dlerror(library), "no error");
 }
 

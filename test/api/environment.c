@@ -1,4 +1,5 @@
 /* Environment variables, and the process's folders. */
+#include "probes.h"
 #include "test.h"
 
 #ifdef _WIN32
@@ -103,7 +104,8 @@ TEST_BARE(home_comes_from_the_environment_and_else_from_the_account) {
   EXPECT_STR(answer_of(uv_os_homedir), "somewhere");
 
   uv_passwd_t user;
-  SKIP_IF(uv_os_get_passwd(&user) == UV_ENOENT, "this user has no account");
+  SKIP_IF(!has_account(), "this user has no account");
+  EXPECT_OK(uv_os_get_passwd(&user));
   EXPECT_OK(uv_os_unsetenv(HOME));
   EXPECT_STR(answer_of(uv_os_homedir), user.homedir);
   uv_os_free_passwd(&user);

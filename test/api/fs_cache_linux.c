@@ -50,8 +50,10 @@ FS_TEST(direct_reads_and_writes_work) {
   static _Alignas(PAGE) char bytes[PAGE];
   uv_buf_t buffer = uv_buf_init(bytes, PAGE);
   make_patterned_file("file", SIZE);
-  uv_file file = (uv_file)FS(open, "file", O_RDWR | UV_FS_O_DIRECT, 0);
-  SKIP_IF(file == UV_EINVAL, "this file system has no direct I/O");
+  int probe = open("file", O_RDWR | O_DIRECT);
+  SKIP_IF(probe < 0 && errno == EINVAL, "this file system has no direct I/O");
+  EXPECT_OK(close(probe));
+  uv_file file = open_file("file", O_RDWR | UV_FS_O_DIRECT);
   EXPECT_EQ(FS(read, file, &buffer, 1, PAGE), PAGE);
   EXPECT_EQ(FS(write, file, &buffer, 1, 0), PAGE);
   memset(bytes, 0, PAGE);

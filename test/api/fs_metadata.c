@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "fs.h"
+#include "probes.h"
 
 enum {
   MAY_EXIST = 0,
@@ -11,9 +12,8 @@ enum {
 
 static void make_link(const char *target, const char *name, int flags) {
   SKIP_IF(under_wine(), "Wine makes no symbolic links");
-  int64_t status = FS(symlink, target, name, flags);
-  SKIP_IF(on_windows() && status == UV_EPERM, "this account may not make symbolic links");
-  EXPECT_OK(status);
+  SKIP_IF(!can_make_symbolic_links(), "this account may not make symbolic links");
+  EXPECT_OK(FS(symlink, target, name, flags));
 }
 
 static void expect_time(uv_timespec_t time, long seconds, long nanoseconds) {
@@ -95,7 +95,7 @@ FS_TEST(a_path_may_be_long) {
   memcpy(path + strlen(path), "/file", 6);
   make_file(path, "content");
   EXPECT_STR(text_of(path), "content");
-  if (!under_wine()) { /* whose GetFinalPathNameByHandleW() stops at MAX_PATH */
+  if (!SKIP_PART_IF(under_wine(), "Wine's GetFinalPathNameByHandleW() stops at MAX_PATH")) {
     EXPECT_OK(FS(realpath, path));
     EXPECT_GT(strlen(request.ptr), strlen(path));
   }
@@ -231,7 +231,7 @@ FS_TEST(a_file_can_be_given_to_its_owner) {
 FS_TEST(times_keep_their_fractions) {
   uv_file file = open_file("file", UV_FS_O_CREAT | UV_FS_O_RDWR);
   EXPECT_OK(FS(utime, "file", 1000000000.25, 1200000000.5));
-  if (!under_wine()) /* whose GetFileType() counts as an access */
+  if (!SKIP_PART_IF(under_wine(), "Wine's GetFileType() counts as an access"))
     expect_time(status_of("file").st_atim, 1000000000, 250000000);
   expect_time(status_of("file").st_mtim, 1200000000, 500000000);
   EXPECT_OK(FS(futime, file, 1, 1300000000.75));

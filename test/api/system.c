@@ -1,4 +1,5 @@
 /* What can be learned of the machine and the process. */
+#include "probes.h"
 #include "test.h"
 
 #define MIB ((size_t)1 << 20)
@@ -61,9 +62,10 @@ TEST_BARE(touching_memory_raises_the_resident_size_and_its_peak) {
 
 static int64_t microseconds_used(int (*measure)(uv_rusage_t *)) {
   uv_rusage_t usage;
-  int error = measure(&usage);
-  SKIP_IF(error == UV_ENOTSUP, "this system does not count by thread");
-  EXPECT_OK(error);
+#ifdef __NetBSD__
+  SKIP_IF(measure == uv_getrusage_thread, "this system does not count by thread");
+#endif
+  EXPECT_OK(measure(&usage));
   EXPECT(usage.ru_utime.tv_usec < 1000000 && usage.ru_stime.tv_usec < 1000000);
   return ((int64_t)usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000 +
          usage.ru_utime.tv_usec + usage.ru_stime.tv_usec;
@@ -139,9 +141,8 @@ TEST_BARE(an_unknown_interface_index_is_an_error) {
 
 TEST_BARE(the_user_has_a_name_and_a_home) {
   uv_passwd_t user;
-  int error = uv_os_get_passwd(&user);
-  SKIP_IF(error == UV_ENOENT, "this user has no account");
-  EXPECT_OK(error);
+  SKIP_IF(!has_account(), "this user has no account");
+  EXPECT_OK(uv_os_get_passwd(&user));
   EXPECT(*user.username && *user.homedir);
   EXPECT_EQ(user.shell == NULL, on_windows());
   EXPECT_EQ(user.uid == (unsigned long)-1 && user.gid == (unsigned long)-1, on_windows());
@@ -154,8 +155,9 @@ TEST_BARE(the_user_has_a_name_and_a_home) {
 
 TEST_BARE(a_process_can_lower_its_priority) {
   int priority;
+  SKIP_IF(niceness() > UV_PRIORITY_BELOW_NORMAL, "the priority is low already");
   EXPECT_OK(uv_os_getpriority(0, &priority));
-  SKIP_IF(priority > UV_PRIORITY_BELOW_NORMAL, "the priority is low already");
+  EXPECT_LE(priority, UV_PRIORITY_BELOW_NORMAL);
   EXPECT_OK(uv_os_setpriority(0, UV_PRIORITY_BELOW_NORMAL + 1));
   EXPECT_OK(uv_os_getpriority(uv_os_getpid(), &priority));
   EXPECT_EQ(priority, UV_PRIORITY_BELOW_NORMAL + (on_windows() ? 0 : 1));

@@ -1,5 +1,6 @@
 /* Threads: their life, names, priority, affinity and local storage. */
 #include "gate.h"
+#include "probes.h"
 
 static void store_self(void *result) {
   *(uv_thread_t *)result = uv_thread_self();
@@ -115,7 +116,7 @@ TEST_BARE(each_thread_has_its_own_name_which_others_can_read) {
   EXPECT_OK(uv_thread_create(&thread, take_name, "caf\xC3\xA9"));
   gate_await(1);
   EXPECT_STR(name_of(uv_thread_self(), 64), "first");
-  if (!under_qemu())
+  if (!SKIP_PART_IF(under_qemu(), "QEMU does not give another thread's name"))
     EXPECT_STR(name_of(thread, 64), "caf\xC3\xA9");
   gate_open();
   EXPECT_OK(uv_thread_join(&thread));
@@ -157,7 +158,7 @@ TEST_BARE(a_thread_may_lower_its_own_priority) {
   int lowered;
   int after;
   EXPECT_OK(uv_thread_getpriority(uv_thread_self(), &usual));
-  SKIP_IF(usual > 0 && !as_root(), "this process is too nice already");
+  SKIP_IF(niceness() > 0 && !as_root(), "the priority is low already");
   run_on_a_thread(lower_priority, &lowered);
   EXPECT_OK(uv_thread_getpriority(uv_thread_self(), &after));
   EXPECT_NE(lowered, usual);
@@ -172,7 +173,10 @@ enum {
 
 static size_t mask_size(void) {
   int size = uv_cpumask_size();
-  SKIP_IF(size == UV_ENOTSUP, "threads have no affinity here");
+#if defined(__APPLE__) || defined(__OpenBSD__) || defined(__sun)
+  EXPECT_ERROR(size, UV_ENOTSUP);
+  SKIP("threads have no affinity here");
+#endif
   EXPECT(size > 0 && size <= MASK_ROOM);
   return (size_t)size;
 }

@@ -218,13 +218,21 @@ static void do_nothing(void *unused) {
   (void)unused;
 }
 
+static void *return_at_once(void *argument) {
+  return argument;
+}
+
 static void forbid_threads(int resource) {
   uv_thread_t thread;
   if (resource == RLIMIT_NPROC && as_root())
     EXPECT_OK(setuid(STRANGER));
   set_soft_limit(resource, resource == RLIMIT_AS ? address_space() + TOO_LITTLE_FOR_A_STACK : 0);
+  pthread_attr_t attributes;
+  EXPECT_OK(pthread_attr_init(&attributes));
+  EXPECT_OK(pthread_attr_setstacksize(&attributes, (size_t)2 * TOO_LITTLE_FOR_A_STACK));
+  SKIP_IF(pthread_create(&thread, &attributes, return_at_once, NULL) == 0,
+          "this kernel does not enforce the limit");
   int error = uv_thread_create(&thread, do_nothing, NULL);
-  SKIP_IF(error == 0, "this kernel does not enforce the limit");
   EXPECT(error == UV_EAGAIN || error == UV_ENOMEM);
 }
 

@@ -209,7 +209,7 @@ TEST(it_listens_on_loopback_unless_told_otherwise) {
   serve();
   EXPECT_WITHIN(server.text, "Listening on http://127.0.0.1:");
   server_stop(&server);
-  SKIP_IF(!has_ipv6(), "no IPv6");
+  SKIP_IF(!has_ipv6(), "no IPv6 on loopback");
   port = server_start(
       &server, example_command(server_name(), "--host", "::1", "--port", "0", "site/", NULL));
   EXPECT_OK(client_try(&client, loopback6(port)));

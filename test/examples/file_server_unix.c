@@ -92,16 +92,14 @@ TEST(wrk_sees_no_error_with_1000_connections) {
   EXPECT_OK(getrlimit(RLIMIT_NOFILE, &limit));
   limit.rlim_cur = 4096;
   SKIP_IF(setrlimit(RLIMIT_NOFILE, &limit) != 0, "too few descriptors");
-  SKIP_IF(under_qemu() || under_tsan(), "too slow");
+  SKIP_IF(under_qemu() || under_tsan(), "1,000 connections are too slow here");
+  /* NOLINTNEXTLINE(cert-env33-c,bugprone-command-processor) */
+  SKIP_IF(system("command -v wrk >/dev/null") != 0, "wrk is not installed");
   serve();
   write_file("site/4k.bin", bulk_buffer()->base, 4096);
   snprintf(url, sizeof url, "http://127.0.0.1:%d/4k.bin", port);
   job_prepare(&wrk, (char *[]){"wrk", "-t1", "-c1000", "-d1s", "--timeout", "30s", url, NULL});
-  if (job_start(&wrk) == UV_ENOENT) {
-    server_stop(&server);
-    close_all(loop);
-    SKIP("wrk is not installed");
-  }
+  EXPECT_OK(job_start(&wrk));
   job_finish(&wrk);
   EXPECT_WITHIN(wrk.text, "Requests/sec");
   if (strstr(wrk.text, "Socket errors") || strstr(wrk.text, "Non-2xx"))

@@ -252,7 +252,7 @@ static void watch_controlling_terminal(int master) {
   expect_quiet();
 
   watch(fd, IO_READ);
-  if (!under_tsan()) /* It lets no child of a threaded process start a thread. */
+  if (!SKIP_PART_IF(under_tsan(), "a forked child cannot make threads here"))
     in_child(watch_again_after_fork, fd);
   EXPECT_EQ(await(fd, IO_READ), IO_READ);
   poller_close(&poller);

@@ -6,6 +6,12 @@ fail() {
   exit 1
 }
 
+# skip REASON: ends the case. test/skips.txt must list the reason.
+skip() {
+  printf 'SKIP all: %s\n' "$*"
+  exit 77
+}
+
 # expect_equal ACTUAL EXPECTED
 expect_equal() {
   [ "$1" = "$2" ] || fail "expected '$2' but got '$1'"

@@ -3,6 +3,7 @@
 #define TEST_HOST_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 enum {
   HOST_PATH_SIZE = 4096
@@ -18,6 +19,9 @@ bool host_enter_folder(const char *path);
 
 /* Removes a folder with all it holds. */
 void host_remove_folder(const char *path);
+
+/* Zeroed memory that is shared with any process forked later, or NULL. It is never freed. */
+void *host_shared_memory(size_t size);
 
 /* Makes a test's process like a fresh one. Where Check cannot, ends it after `timeout` seconds. */
 void host_prepare_process(int timeout);

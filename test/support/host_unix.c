@@ -8,6 +8,7 @@
 
 #include <ftw.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -38,6 +39,11 @@ void host_remove_folder(const char *path) {
   nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
+void *host_shared_memory(size_t size) {
+  void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANON, -1, 0);
+  return memory == MAP_FAILED ? NULL : memory;
+}
+
 void host_prepare_process(int timeout) {
   /* Check handles the first three, and whoever started us may ignore the others. */
   static const int signals[] = {SIGALRM, SIGINT, SIGTERM, SIGPIPE, SIGHUP, SIGQUIT};
@@ -51,7 +57,8 @@ int host_run_alone(const char *program, const char *name) {
   pid_t child = fork();
   if (child == 0)
     _exit(execl(program, program, name, (char *)NULL));
-  return child > 0 && waitpid(child, &status, 0) == child ? status : -1;
+  bool exited = child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status);
+  return exited ? WEXITSTATUS(status) : -1;
 }
 
 bool on_windows(void) {

@@ -52,6 +52,10 @@ void host_remove_folder(const char *path) {
     remove_tree(wide);
 }
 
+void *host_shared_memory(size_t size) {
+  return calloc(1, size);
+}
+
 static DWORD WINAPI watch(void *timeout) {
   Sleep((DWORD)(uintptr_t)timeout * 1000);
   FAIL("the test timed out");

@@ -9,6 +9,8 @@
 enum {
   DEFAULT_TIMEOUT = 60,
   MAX_WORDS = 256,
+  SKIPS_SIZE = 4096,
+  STATUS_SKIPPED = 77,
   STATUS_FAILED = 99
 };
 
@@ -17,7 +19,9 @@ static const struct test_entry *current;
 static char program[HOST_PATH_SIZE];
 static char folder[HOST_PATH_SIZE];
 static uv_loop_t fresh_loop;
-static jmp_buf skipped;
+static jmp_buf end_of_test;
+static char *skips; /* the current test's SKIP lines, in memory that its forked process shares */
+static int skipped_tests;
 static bool forked_by_check;
 
 void test_register(struct test_entry *entry) {
@@ -72,10 +76,18 @@ char **child_command(const char *name, ...) {
   return words;
 }
 
+bool test_skip_part(const char *reason) {
+  if (current->child)
+    FAIL("only a test can skip, not its child: %s", reason);
+  size_t used = strlen(skips);
+  if (!strstr(skips, reason))
+    (void)snprintf(skips + used, SKIPS_SIZE - used, "SKIP %s: %s\n", current->name, reason);
+  return true;
+}
+
 void test_skip(const char *reason) {
-  printf("SKIP %s: %s\n", current->name, reason);
-  (void)fflush(stdout);
-  longjmp(skipped, 1);
+  test_skip_part(reason);
+  longjmp(end_of_test, 1);
 }
 
 void test_fail(const char *file, int line, const char *format, ...) {
@@ -85,6 +97,8 @@ void test_fail(const char *file, int line, const char *format, ...) {
   (void)vsnprintf(message, sizeof message, format, arguments);
   va_end(arguments);
   (void)fflush(stdout);
+  if (skips)
+    *skips = '\0';
   if (forked_by_check)
     _ck_assert_failed(file, line, "failed", "%s", message);
   else
@@ -96,7 +110,7 @@ void test_fail(const char *file, int line, const char *format, ...) {
 static void run_current(void) {
   host_prepare_process(timeout());
   EXPECT(host_enter_folder(folder));
-  if (setjmp(skipped))
+  if (setjmp(end_of_test))
     return;
   if (current->bare) {
     current->bare();
@@ -107,11 +121,15 @@ static void run_current(void) {
   EXPECT_OK(uv_loop_close(&fresh_loop));
 }
 
-static void make_folder(void) {
+static void start_test(void) {
   EXPECT(host_make_folder(folder));
 }
 
-static void remove_folder(void) {
+static void finish_test(void) {
+  (void)fputs(skips, stdout);
+  (void)fflush(stdout);
+  skipped_tests += *skips != '\0';
+  *skips = '\0';
   host_enter_folder("/");
   host_remove_folder(folder);
 }
@@ -125,7 +143,23 @@ static void run_forked(int iteration) {
 
 static void run_spawned(int iteration) {
   (void)iteration;
-  ck_assert_int_eq(host_run_alone(program, tcase_name()), 0);
+  int status = host_run_alone(program, tcase_name());
+  skipped_tests += status == STATUS_SKIPPED;
+  if (status != STATUS_SKIPPED)
+    ck_assert_int_eq(status, 0);
+}
+
+/* Check's own report would count a skipped test as passed. */
+static int report(SRunner *runner, const char *title) {
+  int failed = srunner_ntests_failed(runner);
+  TestResult **failures = srunner_failures(runner);
+  for (int i = 0; i < failed; i++)
+    printf("FAIL %s: %s:%d: %s\n", tr_tcname(failures[i]), tr_lfile(failures[i]),
+           tr_lno(failures[i]), tr_msg(failures[i]));
+  free((void *)failures);
+  int passed = srunner_ntests_run(runner) - failed - skipped_tests;
+  printf("%s: %d passed, %d skipped, %d failed\n", title, passed, skipped_tests, failed);
+  return failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static int run_all(const char *title) {
@@ -145,17 +179,17 @@ static int run_all(const char *title) {
     TCase *group = tcase_create(entry->name);
     *test = (TTest){entry->name, forks ? run_forked : run_spawned, title, entry->line};
     if (forks)
-      tcase_add_unchecked_fixture(group, make_folder, remove_folder);
+      tcase_add_unchecked_fixture(group, start_test, finish_test);
     tcase_set_timeout(group, timeout());
     tcase_add_test(group, test++);
     suite_add_tcase(suite, group);
   }
 
-  srunner_run_all(runner, CK_ENV);
-  int failures = srunner_ntests_failed(runner);
+  srunner_run_all(runner, CK_SILENT);
+  int status = report(runner, title);
   srunner_free(runner);
   free(tests);
-  return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+  return status;
 }
 
 static const char *base_name(const char *path) {
@@ -165,12 +199,14 @@ static const char *base_name(const char *path) {
 
 int main(int argc, char **argv) {
   EXPECT(host_find_program(argv[0], program));
-  if (argc == 1)
-    return run_all(base_name(program));
   if (argc >= 3 && strcmp(argv[1], "--child") == 0) {
     current = find_entry(argv[2], true);
     return current->child(argc - 3, argv + 3);
   }
+  skips = host_shared_memory(SKIPS_SIZE);
+  EXPECT(skips);
+  if (argc == 1)
+    return run_all(base_name(program));
   if (strcmp(argv[1], "--list") == 0) {
     for (const struct test_entry *entry = entries; entry; entry = entry->next)
       if (!entry->child)
@@ -178,8 +214,8 @@ int main(int argc, char **argv) {
     return EXIT_SUCCESS;
   }
   current = find_entry(argv[1], false);
-  make_folder();
+  start_test();
   run_current();
-  remove_folder();
-  return EXIT_SUCCESS;
+  finish_test();
+  return skipped_tests ? STATUS_SKIPPED : EXIT_SUCCESS;
 }

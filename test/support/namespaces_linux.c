@@ -9,7 +9,7 @@
 
 static void put_text(const char *path, const char *text) {
   int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
-  SKIP_IF(file < 0, "a user namespace has no privileges here");
+  SKIP_IF(file < 0, "namespaces are not allowed: a user namespace has no privileges");
   EXPECT_EQ(write(file, text, strlen(text)), strlen(text));
   EXPECT_OK(close(file));
 }
@@ -18,7 +18,7 @@ static void become_root(void) {
   char users[32], groups[32];
   (void)snprintf(users, sizeof users, "0 %u 1", (unsigned)geteuid());
   (void)snprintf(groups, sizeof groups, "0 %u 1", (unsigned)getegid());
-  SKIP_IF(unshare(CLONE_NEWUSER) != 0, "user namespaces are not allowed");
+  SKIP_IF(unshare(CLONE_NEWUSER) != 0, "namespaces are not allowed");
   put_text("/proc/self/setgroups", "deny");
   put_text("/proc/self/uid_map", users);
   put_text("/proc/self/gid_map", groups);
@@ -29,7 +29,8 @@ void enter_namespaces(void) {
     become_root();
     SKIP_IF(unshare(CLONE_NEWNS | CLONE_NEWNET) != 0, "namespaces are not allowed");
   }
-  SKIP_IF(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0, "mounting is not allowed");
+  SKIP_IF(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0,
+          "namespaces are not allowed: no mounting");
   struct ifreq interface = {.ifr_name = "lo", .ifr_flags = IFF_UP};
   int any = socket(AF_INET, SOCK_DGRAM, 0);
   EXPECT_OK(ioctl(any, SIOCSIFFLAGS, &interface));

@@ -1,7 +1,7 @@
 /* The test harness, on Check. It supplies main():
  *
  *   program          runs every test, each in a process and a scratch folder of its own
- *   program NAME     runs one test in this process, which suits a debugger
+ *   program NAME     runs one test in this process, which suits a debugger; 77 is a skip
  *   program --list   prints the names
  *
  * TEST_TIMEOUT is the seconds a test may take; TEST_EMULATOR is the command, if any, that runs
@@ -68,11 +68,18 @@ void close_all(uv_loop_t *loop);
   (uv_run(loop, UV_RUN_ONCE) || (condition) ? (void)0                                              \
                                             : FAIL("the loop ended before %s", #condition))
 
-/* Skipping. Each ends the test, and must be used on its main thread. */
+/* Skipping, on a test's main thread. A stage fails unless test/skips.txt lists the reason for its
+ * platform. The condition asks the system, never the library, whose failure it would hide. */
 
 TEST_NORETURN void test_skip(const char *reason);
+bool test_skip_part(const char *reason);
+
+/** These end the test. */
 #define SKIP(reason) test_skip(reason)
 #define SKIP_IF(condition, reason) ((condition) ? test_skip(reason) : (void)0)
+
+/** Gives `condition`. If that holds the test goes on, and is reported as skipped. */
+#define SKIP_PART_IF(condition, reason) ((condition) && test_skip_part(reason))
 
 /** What follows differs from libuv on purpose; docs/compatibility.md lists each `key`. */
 #define DIFFERS(key) SKIP_IF(on_libuv(), "differs from libuv on purpose: " key)

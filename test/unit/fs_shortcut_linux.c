@@ -35,12 +35,25 @@ static enum shortcut offer_read(uv_file file, unsigned size, int64_t offset) {
   return fs_shortcut_try(&request);
 }
 
+static bool has_lookups_from_the_cache(void) {
+  const uint64_t how[] = {O_PATH, 0, 0x20 /* RESOLVE_CACHED */};
+  int fd = (int)syscall(437 /* openat2 */, AT_FDCWD, ".", how, sizeof how);
+  return fd >= 0 ? close(fd) == 0 : errno == EAGAIN;
+}
+
+static bool has_io_uring_of_linux_5_17(void) {
+  uint32_t parameters[30] = {0};
+  int fd = (int)syscall(425 /* io_uring_setup */, 1, parameters);
+  return fd >= 0 && close(fd) == 0 && parameters[5] & 1 << 11; /* IORING_FEAT_CQE_SKIP */
+}
+
 /* Makes a file of two pages, and gives a descriptor for it that was opened inline. */
 static uv_file open_inline(uv_loop_t *loop) {
   struct statfs volume;
   EXPECT_OK(statfs(".", &volume));
   SKIP_IF(volume.f_type != 0xef53, "written for ext4, which has every fast path");
   SKIP_IF(under_qemu(), "QEMU does not pass on lookups from the cache");
+  SKIP_IF(!has_lookups_from_the_cache(), "this kernel has no lookups from the cache");
   EXPECT_OK(unsetenv("XUV_IO_URING") | unsetenv("XUV_INLINE_FS"));
   request_loop = loop;
   request_callback = on_request;
@@ -50,7 +63,7 @@ static uv_file open_inline(uv_loop_t *loop) {
       return (uv_file)request.result;
     open_and_close("file", O_RDONLY);
   }
-  SKIP("this kernel has no lookups from the cache, or a listener approves opens");
+  FAIL("no open was served inline, which is right only if a fanotify listener approves opens");
 }
 
 TEST(a_cached_file_is_opened_examined_read_and_closed_inline) {
@@ -193,7 +206,7 @@ TEST(only_a_loop_that_asks_has_a_ring_and_it_takes_what_the_cache_cannot) {
   EXPECT_EQ(count_ring_completions(), -1);
   EXPECT_OK(uv_loop_configure(loop, UV_LOOP_USE_IO_URING_SQPOLL));
   EXPECT_EQ(FS(read, file, &buffer, 1, PAGE), PAGE);
-  SKIP_IF(count_ring_completions() < 0, "io_uring is missing or forbidden");
+  SKIP_IF(!has_io_uring_of_linux_5_17(), "io_uring is missing or forbidden");
   expect_pattern(bytes, PAGE, PAGE);
   EXPECT_EQ(FS(write, file, &buffer, 1, 0), PAGE);
   EXPECT_OK(FS(fdatasync, file));

@@ -85,7 +85,7 @@ int main(int argc, char **argv) {
   }
   int error = strcmp(argv[1], "EPERM") == 0 ? EPERM : ENOSYS;
   if (install_filter(error, strcmp(argv[1], "KILL") == 0) != 0) {
-    perror("Skipped: no seccomp filters here");
+    puts("SKIP all: no seccomp filters here");
     return STATUS_SKIPPED;
   }
   if (syscall(CALL_PIDFD_OPEN, getpid(), 0) >= 0 || errno != error) {
