@@ -118,9 +118,14 @@ static int look_up(uv_loop_t *loop, uv_getaddrinfo_t *req, uv_getaddrinfo_cb get
   if (!lookup->query)
     return UV_ENOMEM;
   lookup->query->for_connect = for_connect;
-  if (!getaddrinfo_cb)
+  if (!getaddrinfo_cb) {
     find_addresses(req);
-  error = getaddrinfo_cb ? job_submit(loop_of(loop), req, &kind) : lookup->result;
+    error = lookup->result;
+  } else if (for_connect) {
+    error = job_submit_apart(loop_of(loop), req, &kind, hints->ai_family == AF_INET6);
+  } else {
+    error = job_submit(loop_of(loop), req, &kind);
+  }
   if (error || !getaddrinfo_cb)
     memory_free(lookup->query);
   return error;
