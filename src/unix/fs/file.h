@@ -40,8 +40,9 @@ uv_dirent_type_t file_entry_type(const struct dirent *entry);
  * moved and that reading and writing should be tried. It may raise SIGPIPE. */
 ssize_t file_transfer(int target, int source, int64_t offset, size_t length);
 
-/* Makes the empty file `target`, open at `target_path`, share the blocks of `source`. On success
- * the path may name another file than the descriptor does. */
+/* Makes `target`, open at `target_path`, share the blocks of `source` in place of its own. Where
+ * that cannot be done it keeps them. On success the path may name another file than the
+ * descriptor does. */
 int file_clone(int source, int target, const char *target_path);
 
 #endif

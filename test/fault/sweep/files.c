@@ -183,6 +183,13 @@ SCENARIO(copies) {
   expect_text("copy");
 }
 
+SCENARIO(copies_of_no_stated_size) {
+  begin(loop);
+  TRY(FS(copyfile, "/proc/sys/kernel/ostype", "copy", 0));
+  TRY(FS(stat, "copy"));
+  EXPECT_EQ(request.statbuf.st_size, strlen("Linux\n"));
+}
+
 static void send_to_socket(uv_loop_t *loop) {
   static uv_pipe_t receiver;
   static struct inbox inbox;
