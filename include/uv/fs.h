@@ -33,11 +33,13 @@ UV_EXTERN int uv_fs_close(uv_loop_t *loop, uv_fs_t *req, uv_file file, uv_fs_cb 
 UV_EXTERN int uv_fs_read(uv_loop_t *loop, uv_fs_t *req, uv_file file, const uv_buf_t bufs[],
                          unsigned int nbufs, int64_t offset, uv_fs_cb cb);
 
-/** Writes `bufs`, with arguments as for uv_fs_read(). The result is the count. */
+/** Writes `bufs`, with arguments as for uv_fs_read(). The result is the count.
+ *  Without a callback it stops short of 2 GiB, as any read does, so that the count fits. */
 UV_EXTERN int uv_fs_write(uv_loop_t *loop, uv_fs_t *req, uv_file file, const uv_buf_t bufs[],
                           unsigned int nbufs, int64_t offset, uv_fs_cb cb);
 
-/** Copies up to `length` bytes from `in_offset` in `in_fd` to `out_fd`. The result is the count. */
+/** Copies up to `length` bytes from `in_offset` in `in_fd` to `out_fd`. The result is the count,
+ *  limited as for uv_fs_write(). */
 UV_EXTERN int uv_fs_sendfile(uv_loop_t *loop, uv_fs_t *req, uv_file out_fd, uv_file in_fd,
                              int64_t in_offset, size_t length, uv_fs_cb cb);
 
@@ -103,8 +105,8 @@ UV_EXTERN int uv_fs_unlink(uv_loop_t *loop, uv_fs_t *req, const char *path, uv_f
 UV_EXTERN int uv_fs_rename(uv_loop_t *loop, uv_fs_t *req, const char *path, const char *new_path,
                            uv_fs_cb cb);
 
-/** Copies a file with its permissions, under UV_FS_COPYFILE_* `flags`. A partial copy is
- *  removed. */
+/** Copies a file to its end, under UV_FS_COPYFILE_* `flags`, and its permissions if the target's
+ *  may be changed. A failure removes the target only if this call created it. */
 UV_EXTERN int uv_fs_copyfile(uv_loop_t *loop, uv_fs_t *req, const char *path, const char *new_path,
                              int flags, uv_fs_cb cb);
 

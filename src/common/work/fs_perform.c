@@ -1,7 +1,13 @@
 /* Turns a file request into its call to the OS. */
+#include <limits.h>
+
 #include "base/memory.h"
 #include "seam/os_fs.h"
 #include "work/fs.h"
+
+enum {
+  MOST_AT_ONCE = INT_MAX - 4095 /* as Linux has it: whole pages, for UV_FS_O_DIRECT */
+};
 
 static int with_status(uv_fs_t *req, int error) {
   if (!error)
@@ -40,10 +46,35 @@ static int make_temporary_file(char *pattern) {
   return result;
 }
 
+/* The most bytes that a request can report: without a callback, the count is also returned as an
+ * int. Several systems refuse a read of more. */
+static size_t count_limit(const uv_fs_t *req) {
+  return req->cb && req->fs_type != UV_FS_READ ? SIZE_MAX / 2 : MOST_AT_ONCE;
+}
+
+typedef ssize_t (*mover)(uv_file file, const uv_buf_t *buffers, unsigned count, int64_t offset);
+
+static ssize_t move_at_most(const struct fs_call *call, mover move, size_t room) {
+  unsigned whole = 0;
+  while (whole < call->count && call->buffers[whole].len <= room)
+    room -= call->buffers[whole++].len;
+  if (whole == call->count)
+    return move(call->file, call->buffers, whole, call->range.offset);
+
+  uv_buf_t *fewer = memory_resize(NULL, whole + 1, sizeof *fewer);
+  if (!fewer)
+    return UV_ENOMEM;
+  memcpy(fewer, call->buffers, (whole + 1) * sizeof *fewer);
+  fewer[whole].len = (unsigned)SMALLER(room, UINT_MAX);
+  ssize_t moved = move(call->file, fewer, whole + 1, call->range.offset);
+  memory_free(fewer);
+  return moved;
+}
+
 /* What a shortcut has already moved counts, whatever becomes of the rest. */
-static ssize_t transfer(const struct fs_call *call,
-                        ssize_t (*move)(uv_file, const uv_buf_t *, unsigned, int64_t)) {
-  ssize_t moved = move(call->file, call->buffers, call->count, call->range.offset);
+static ssize_t transfer(const uv_fs_t *req, mover move) {
+  const struct fs_call *call = fs_call_of(req);
+  ssize_t moved = move_at_most(call, move, count_limit(req) - call->range.length);
   return call->range.length > 0 ? (ssize_t)call->range.length + LARGER(moved, 0) : moved;
 }
 
@@ -58,10 +89,11 @@ static ssize_t perform(uv_fs_t *req) {
   switch (type) {
   case UV_FS_OPEN: return os_fs_open(path, call->flags, call->mode);
   case UV_FS_CLOSE: return os_fs_close(file);
-  case UV_FS_READ: return transfer(call, os_fs_read);
-  case UV_FS_WRITE: return transfer(call, os_fs_write);
+  case UV_FS_READ: return transfer(req, os_fs_read);
+  case UV_FS_WRITE: return transfer(req, os_fs_write);
   case UV_FS_SENDFILE:
-    return os_fs_sendfile(file, call->source, call->range.offset, call->range.length);
+    return os_fs_sendfile(file, call->source, call->range.offset,
+                          SMALLER(call->range.length, count_limit(req)));
   case UV_FS_FTRUNCATE: return os_fs_ftruncate(file, call->range.offset);
   case UV_FS_FSYNC: return os_fs_fsync(file);
   case UV_FS_FDATASYNC: return os_fs_fdatasync(file);
