@@ -74,7 +74,8 @@ UV_EXTERN uint64_t uv_get_free_memory(void);
  *  one could be set but is not. */
 UV_EXTERN uint64_t uv_get_constrained_memory(void);
 
-/** The bytes left under that limit or, with none, uv_get_free_memory(). */
+/** The bytes left under that limit, counting caches that can be dropped, and at most
+ *  uv_get_free_memory(). */
 UV_EXTERN uint64_t uv_get_available_memory(void);
 
 #ifdef __cplusplus

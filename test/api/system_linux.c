@@ -1,7 +1,10 @@
-/* What Linux shows of a process: its title, and the processors it may use. */
-#include "test.h"
+/* What Linux shows of a process: its title, and the processors and memory it may use. */
+#include "namespaces.h"
 
 #include <sched.h>
+#include <sys/mount.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,6 +14,40 @@ TEST_BARE(parallelism_follows_the_affinity_mask) {
   CPU_SET((size_t)sched_getcpu(), &one);
   EXPECT_OK(sched_setaffinity(0, sizeof one, &one));
   EXPECT_EQ(uv_available_parallelism(), 1);
+}
+
+static void put(const char *path, const char *text) {
+  FILE *file = fopen(path, "w");
+  EXPECT(file != NULL && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+TEST_BARE(available_memory_counts_a_groups_cache_but_not_more_than_the_machine_has) {
+  DIFFERS("available-memory");
+  SKIP_IF(under_sanitizer() || under_qemu(), "the runtime needs the real /proc");
+  enter_namespaces();
+  EXPECT_OK(mount("none", "/proc", "tmpfs", 0, NULL));
+  EXPECT_OK(mkdir("/proc/self", 0700));
+  put("/proc/self/cgroup", "0::/\n");
+  put("/proc/self/mountinfo", "1 1 0:1 / /proc rw - cgroup2 none rw\n");
+  put("/proc/memory.max", "1073741824\n");
+  put("/proc/memory.current", "1048576000\n");
+  put("/proc/memory.stat", "inactive_file 943718400\n");
+  put("/proc/meminfo", "MemTotal: 8000000 kB\nMemAvailable: 4000000 kB\n");
+  EXPECT_EQ(uv_get_available_memory(), 924 << 20);
+  put("/proc/meminfo", "MemTotal: 8000000 kB\nMemAvailable: 1024 kB\n");
+  EXPECT_EQ(uv_get_available_memory(), 1 << 20);
+}
+
+TEST_BARE(available_memory_is_what_a_limit_on_the_process_leaves) {
+  DIFFERS("available-memory");
+  SKIP_IF(under_sanitizer() || under_qemu(), "the runtime maps more than the limit");
+  static const int resources[] = {RLIMIT_AS, RLIMIT_DATA};
+  for (size_t i = 0; i < COUNT_OF(resources); i++) {
+    rlim_t bytes = (rlim_t)128 << 20 >> i;
+    EXPECT_OK(setrlimit(resources[i], &(struct rlimit){bytes, bytes}));
+    EXPECT_LT(uv_get_available_memory(), bytes);
+    EXPECT_GT(uv_get_available_memory(), bytes / 2);
+  }
 }
 
 /* The start of a file, up to a NUL. */

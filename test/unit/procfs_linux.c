@@ -127,6 +127,26 @@ TEST_BARE(the_first_version_writes_no_limit_as_a_huge_one) {
   EXPECT(limit.bytes == 4096 && limit.headroom == 4000);
 }
 
+TEST_BARE(caches_that_can_be_dropped_count_as_available) {
+  inner_group(2);
+  put("inner/memory.max", "1024\n");
+  put("inner/memory.current", "1000\n");
+  put("inner/memory.stat", "anon 50\nfile 930\nshmem 30\ninactive_file 600\nactive_file 300\n"
+                           "slab_reclaimable 7\nslab_unreclaimable 13\n");
+  EXPECT_EQ(cgroup_memory_limit(inner_group(2), 9000).headroom, 931);
+  put("memory.max", "2000\n");
+  put("memory.current", "2000\n");
+  put("memory.stat", "inactive_file_more 1\ninactive_file 910\n");
+  EXPECT_EQ(cgroup_memory_limit(inner_group(2), 9000).headroom, 910);
+
+  put("inner/memory.limit_in_bytes", "1024\n");
+  put("inner/memory.usage_in_bytes", "1000\n");
+  put("inner/memory.stat", "inactive_file 1\ntotal_inactive_file 600\ntotal_active_file 300\n");
+  EXPECT_EQ(cgroup_memory_limit(inner_group(1), 9000).headroom, 924);
+  put("inner/memory.usage_in_bytes", "800\n"); /* the two files are not read at one moment */
+  EXPECT_EQ(cgroup_memory_limit(inner_group(1), 9000).headroom, 1024);
+}
+
 TEST_BARE(a_cpu_quota_counts_whole_processors) {
   EXPECT_EQ(cgroup_cpu_limit(inner_group(2)), UINT64_MAX);
   put("inner/cpu.max", "max 100000\n");

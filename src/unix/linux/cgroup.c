@@ -16,11 +16,16 @@ bool cgroup_find_own(const char *controller, struct cgroup *group) {
   return found;
 }
 
+static bool read_file(const struct cgroup *group, const char *file, char *text, size_t size) {
+  char path[CGROUP_PATH_SIZE + 32];
+  return snprintf(path, sizeof path, "%s/%s", group->folder, file) >= 0 &&
+         procfs_read_short(path, text, size) == 0;
+}
+
 /* Reads the `count` numbers of one of the group's files. */
 static bool read_limits(const struct cgroup *group, const char *file, uint64_t *limits, int count) {
-  char path[CGROUP_PATH_SIZE + 32], text[64];
-  if (snprintf(path, sizeof path, "%s/%s", group->folder, file) < 0 ||
-      procfs_read_short(path, text, sizeof text) != 0)
+  char text[64];
+  if (!read_file(group, file, text, sizeof text))
     return false;
   const char *next = text;
   for (int i = 0; i < count; i++) {
@@ -28,6 +33,23 @@ static bool read_limits(const struct cgroup *group, const char *file, uint64_t *
       return false;
   }
   return true;
+}
+
+/* A group is charged for caches too, which the kernel drops when it needs the room. They count as
+ * they do in MemAvailable. Shared memory and locked pages are on neither list of file pages. */
+static uint64_t without_caches(const struct cgroup *group, uint64_t used) {
+  static const char *const versions[][4] = {
+      {"total_inactive_file", "total_active_file"},
+      {"inactive_file", "active_file", "slab_reclaimable"},
+  };
+  char text[8192];
+  if (!read_file(group, "memory.stat", text, sizeof text))
+    return used;
+  for (const char *const *name = versions[group->version - 1]; *name; name++) {
+    uint64_t cached = procfs_parse_counter(text, *name);
+    used -= SMALLER(cached, used);
+  }
+  return used;
 }
 
 struct memory_limit cgroup_memory_limit(struct cgroup *group, uint64_t ceiling) {
@@ -49,8 +71,10 @@ struct memory_limit cgroup_memory_limit(struct cgroup *group, uint64_t ceiling) 
     if (read_limits(group, files->soft, &soft, 1) && soft > 0)
       limit = SMALLER(limit, soft);
     tightest.bytes = SMALLER(tightest.bytes, limit);
-    if (limit < ceiling && read_limits(group, files->used, &used, 1))
-      tightest.headroom = SMALLER(tightest.headroom, limit - SMALLER(used, limit));
+    if (limit >= ceiling || !read_limits(group, files->used, &used, 1))
+      continue;
+    used = without_caches(group, used);
+    tightest.headroom = SMALLER(tightest.headroom, limit - SMALLER(used, limit));
   } while (cgroup_ascend(group));
 
   if (!is_controlled)

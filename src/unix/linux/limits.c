@@ -3,6 +3,7 @@
 
 #include "procfs.h"
 
+#include <sys/resource.h>
 #include <sys/sysinfo.h>
 
 /* Containers may substitute /proc/meminfo, so it goes before sysinfo. */
@@ -35,24 +36,51 @@ uint64_t uv_get_constrained_memory(void) {
   return own != 0 && (shared == 0 || own < shared) ? own : shared;
 }
 
-uint64_t uv_get_available_memory(void) {
-  struct cgroup group;
-  uint64_t headroom = UINT64_MAX;
-  if (cgroup_find_own("memory", &group))
-    headroom = cgroup_memory_limit(&group, uv_get_total_memory()).headroom;
-  return headroom != UINT64_MAX ? headroom : uv_get_free_memory();
-}
+/* The columns of /proc/self/statm, which count pages. */
+enum column {
+  COLUMN_MAPPED = 0,
+  COLUMN_RESIDENT = 1,
+  COLUMN_DATA = 5
+};
 
-int os_resident_memory(size_t *bytes) {
+static int read_own_size(enum column column, uint64_t *bytes) {
   char text[256];
   int error = procfs_read_short("/proc/self/statm", text, sizeof text);
   if (error)
     return error;
-
   const char *next = text;
-  uint64_t mapped, resident;
-  if (!procfs_take_number(&next, &mapped) || !procfs_take_number(&next, &resident))
-    return UV_EINVAL;
-  *bytes = (size_t)bytes_in_pages(resident);
+  uint64_t pages = 0;
+  for (unsigned i = 0; i <= column; i++)
+    if (!procfs_take_number(&next, &pages))
+      return UV_EINVAL;
+  *bytes = bytes_in_pages(pages);
   return 0;
+}
+
+static uint64_t left_under(int resource, enum column column) {
+  struct rlimit limit;
+  if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+    return UINT64_MAX;
+  uint64_t used = 0;
+  (void)read_own_size(column, &used);
+  return limit.rlim_cur - SMALLER(used, limit.rlim_cur);
+}
+
+uint64_t uv_get_available_memory(void) {
+  struct cgroup group;
+  uint64_t shared = cgroup_find_own("memory", &group)
+                        ? cgroup_memory_limit(&group, uv_get_total_memory()).headroom
+                        : UINT64_MAX;
+  uint64_t machine = uv_get_free_memory();
+  uint64_t addresses = left_under(RLIMIT_AS, COLUMN_MAPPED);
+  uint64_t data = left_under(RLIMIT_DATA, COLUMN_DATA);
+  return SMALLER(SMALLER(machine, shared), SMALLER(addresses, data));
+}
+
+int os_resident_memory(size_t *bytes) {
+  uint64_t resident;
+  int error = read_own_size(COLUMN_RESIDENT, &resident);
+  if (!error)
+    *bytes = (size_t)resident;
+  return error;
 }

@@ -20,6 +20,9 @@ bool procfs_take_number(const char **text, uint64_t *number);
 /* The bytes on the line "`name`: N kB" of /proc/meminfo. */
 bool procfs_parse_memory(const char *text, const char *name, uint64_t *bytes);
 
+/* The number on the line "`name` N" of a control group's memory.stat, or 0. */
+uint64_t procfs_parse_counter(const char *text, const char *name);
+
 /* Takes text up to and including the next line "cpuN ..." of /proc/stat. Times are in ticks. */
 bool procfs_take_cpu_times(const char **text, uint64_t *number, struct uv_cpu_times_s *ticks);
 
@@ -61,7 +64,7 @@ bool cgroup_take_limit(const char **text, uint64_t *limit);
 
 struct memory_limit {
   uint64_t bytes;    /* 0 if no group has the controller. */
-  uint64_t headroom; /* What is left, counting only limits below `ceiling`. */
+  uint64_t headroom; /* What is left or can be reclaimed, counting only limits below `ceiling`. */
 };
 
 struct memory_limit cgroup_memory_limit(struct cgroup *group, uint64_t ceiling);

@@ -50,6 +50,17 @@ bool procfs_parse_memory(const char *text, const char *name, uint64_t *bytes) {
   return false;
 }
 
+uint64_t procfs_parse_counter(const char *text, const char *name) {
+  size_t length = strlen(name);
+  for (; *text; text = procfs_next_line(text)) {
+    uint64_t count;
+    if (strncmp(text, name, length) == 0 && text[length] == ' ' &&
+        procfs_take_number(&(const char *){text + length}, &count))
+      return count;
+  }
+  return 0;
+}
+
 static bool parse_cpu_times(const char *line, uint64_t *number, struct uv_cpu_times_s *ticks) {
   /* The line "cpu  ..." is the sum of the others. */
   if (strncmp(line, "cpu", 3) != 0 || line[3] < '0' || line[3] > '9')

@@ -13,5 +13,6 @@ uint64_t uv_get_constrained_memory(void) {
 }
 
 uint64_t uv_get_available_memory(void) {
-  return uv_get_free_memory();
+  uint64_t machine = uv_get_free_memory(), own = rlimit_memory();
+  return own != 0 ? SMALLER(machine, own) : machine;
 }
