@@ -30,7 +30,7 @@ UV_EXTERN int uv_signal_start(uv_signal_t *handle, uv_signal_cb signal_cb, int s
 /** Like uv_signal_start(), but stops after one delivery. */
 UV_EXTERN int uv_signal_start_oneshot(uv_signal_t *handle, uv_signal_cb signal_cb, int signum);
 
-/** Stops watching. A signal that nothing watches gets its default action back.
+/** Stops watching. A signal that nothing watches gets back the action that it had before.
  *  @return 0. */
 UV_EXTERN int uv_signal_stop(uv_signal_t *handle);
 

@@ -125,6 +125,61 @@ TEST(the_default_action_returns_with_the_last_stop) {
   close_all(loop);
 }
 
+static volatile sig_atomic_t foreign_calls;
+
+static void count_call(int signum, siginfo_t *details, void *context) {
+  (void)context;
+  foreign_calls += details->si_signo == signum;
+}
+
+static void install_foreign_handler(int signum) {
+  struct sigaction action = {.sa_flags = SA_SIGINFO};
+  action.sa_sigaction = count_call;
+  EXPECT_OK(sigaction(signum, &action, NULL));
+}
+
+TEST(the_earlier_action_returns_with_the_last_stop) {
+  DIFFERS("signal-restored");
+  EXPECT(signal(SIGPIPE, SIG_IGN) != SIG_ERR);
+  install_foreign_handler(SIGUSR1);
+  watch(&first, note_signal, SIGPIPE);
+  watch_once(&second, SIGPIPE);
+  EXPECT_OK(uv_signal_start(&first, note_signal, SIGUSR1));
+  raise_and_run(SIGUSR1);
+  EXPECT_NOTES("first:1");
+  close_all(loop);
+  EXPECT_OK(raise(SIGPIPE));
+  EXPECT_OK(raise(SIGUSR1));
+  EXPECT_EQ(foreign_calls, 1);
+}
+
+TEST(a_one_shot_handle_never_exposes_a_signal_that_was_ignored) {
+  DIFFERS("signal-restored");
+  EXPECT(signal(SIGUSR1, SIG_IGN) != SIG_ERR);
+  watch_once(&first, SIGUSR1);
+  EXPECT_OK(raise(SIGUSR1));
+  raise_and_run(SIGUSR1);
+  raise_and_run(SIGUSR1);
+  EXPECT_NOTES("first:1");
+  close_all(loop);
+}
+
+TEST(a_handler_that_was_set_over_ours_outlasts_the_stop) {
+  DIFFERS("signal-restored");
+  watch(&first, note_signal, SIGUSR1);
+  install_foreign_handler(SIGUSR1);
+  close_all(loop);
+  EXPECT_OK(raise(SIGUSR1));
+  EXPECT_EQ(foreign_calls, 1);
+}
+
+TEST(sigchld_is_not_ignored_again_for_that_would_lose_exit_statuses) {
+  EXPECT(signal(SIGCHLD, SIG_IGN) != SIG_ERR);
+  watch(&first, note_signal, SIGCHLD);
+  close_all(loop);
+  EXPECT(is_default(SIGCHLD));
+}
+
 TEST(a_signal_that_cannot_be_caught_is_refused_and_stops_the_handle) {
   watch(&first, note_signal, SIGUSR1);
   EXPECT_ERROR(uv_signal_start(&first, note_signal, SIGKILL), UV_EINVAL);

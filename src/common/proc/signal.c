@@ -4,9 +4,6 @@
 #include "seam/os.h"
 #include "seam/signals.h"
 
-/* No system numbers its signals higher. */
-#define LAST_SIGNAL 128
-
 /* The most callbacks that one handle gets in an iteration. */
 #define ARRIVAL_BATCH 256
 
@@ -86,7 +83,7 @@ bool signal_announce(int signum) {
 static enum signal_action wanted_action(const struct handle_list *handles) {
   if (handles->lasting)
     return SIGNAL_CATCH;
-  return handles->last ? SIGNAL_CATCH_ONCE : SIGNAL_DEFAULT;
+  return handles->last ? SIGNAL_CATCH_ONCE : SIGNAL_RESTORE;
 }
 
 /* The order in which libuv is seen to call them: lasting handles first, then by address. */

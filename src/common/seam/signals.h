@@ -6,10 +6,13 @@
 
 struct loop;
 
+/* No system numbers its signals higher. */
+#define LAST_SIGNAL 128
+
 enum signal_action {
-  SIGNAL_DEFAULT,
+  SIGNAL_RESTORE, /* whatever the process did before it was caught */
   SIGNAL_CATCH,
-  SIGNAL_CATCH_ONCE /* where the OS can, the default returns as the signal arrives */
+  SIGNAL_CATCH_ONCE /* where the OS can, a default action returns as the signal arrives */
 };
 
 /* Called under signals_lock(). UV_EINVAL if there is no such signal, or it cannot be caught. A

@@ -1,10 +1,13 @@
-/* Catching Unix signals. */
+/* Catching Unix signals, and giving them back to whoever had them. */
 #include "proc/reaper.h"
 #include "seam/signals.h"
 #include "unix.h"
 
 #include <pthread.h>
 #include <signal.h>
+
+/* The action that ours replaced. */
+static struct sigaction earlier[LAST_SIGNAL + 1];
 
 static void on_signal(int signum) {
   int saved = errno;
@@ -19,10 +22,29 @@ static int prepare_for_forks(void) {
   return -error;
 }
 
+/* SIGCHLD is not left ignored, for the kernel would discard the status of our children. */
+static void remember(int signum, struct sigaction action) {
+  if (signum == SIGCHLD && action.sa_handler == SIG_IGN)
+    action.sa_handler = SIG_DFL;
+  if (signum == SIGCHLD)
+    action.sa_flags &= ~SA_NOCLDWAIT;
+  earlier[signum] = action;
+}
+
+/* An action that other code has set over ours is the one to leave behind. */
 int signal_set_action(int signum, enum signal_action action) {
-  struct sigaction setting = {.sa_flags = action == SIGNAL_DEFAULT ? 0 : SA_RESTART};
-  setting.sa_handler = action == SIGNAL_DEFAULT ? SIG_DFL : on_signal;
-  if (action == SIGNAL_CATCH_ONCE)
+  struct sigaction present;
+  if (sigaction(signum, NULL, &present) != 0)
+    return -errno;
+  bool is_ours = present.sa_handler == on_signal;
+  if (action == SIGNAL_RESTORE)
+    return is_ours ? status_of(sigaction(signum, &earlier[signum], NULL)) : 0;
+  if (!is_ours)
+    remember(signum, present);
+
+  struct sigaction setting = {.sa_flags = SA_RESTART};
+  setting.sa_handler = on_signal;
+  if (action == SIGNAL_CATCH_ONCE && earlier[signum].sa_handler == SIG_DFL)
     setting.sa_flags |= (int)SA_RESETHAND;
   /* No other handler may run inside ours and never return: closing a handle waits for it. */
   sigfillset(&setting.sa_mask);

@@ -27,9 +27,9 @@ int signal_set_action(int signum, enum signal_action action) {
   if (signum >= NSIG)
     return UV_EINVAL;
   if (signum == SIGWINCH)
-    return console_watch_size(action != SIGNAL_DEFAULT);
+    return console_watch_size(action != SIGNAL_RESTORE);
   bool is_event = signum == SIGINT || signum == SIGBREAK || signum == SIGHUP;
-  return is_event && action != SIGNAL_DEFAULT ? catch_console_events() : 0;
+  return is_event && action != SIGNAL_RESTORE ? catch_console_events() : 0;
 }
 
 void signal_before_callback(struct loop *loop, int signum) {
