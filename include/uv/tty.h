@@ -35,7 +35,7 @@ typedef enum {
  */
 UV_EXTERN int uv_tty_init(uv_loop_t *loop, uv_tty_t *tty, uv_file fd, int readable);
 
-/** Changes the terminal's mode.
+/** Changes the terminal's mode, without waiting for its output to drain.
  *  @return 0 or an error. */
 UV_EXTERN int uv_tty_set_mode(uv_tty_t *tty, uv_tty_mode_t mode);
 

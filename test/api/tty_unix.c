@@ -192,6 +192,45 @@ TEST(io_mode_leaves_output_alone_and_normal_mode_undoes_it) {
   close_all(loop);
 }
 
+static void write_too_much(void *fd) {
+  static char bytes[1 << 20];
+  EXPECT_NE(write(*(int *)fd, bytes, sizeof bytes), 0);
+}
+
+TEST(a_mode_is_set_while_nobody_takes_the_output) {
+  DIFFERS("tty-mode-at-once");
+  uv_thread_t writer;
+  char byte;
+  open_terminal(O_RDWR);
+  int blocking = dup(slave);
+  EXPECT_OK(uv_tty_init(loop, &tty, slave, 0));
+  EXPECT_OK(uv_thread_create(&writer, write_too_much, &blocking));
+  EXPECT_EQ(read(master, &byte, 1), 1);
+  EXPECT_OK(uv_tty_set_mode(&tty, UV_TTY_MODE_RAW));
+  EXPECT(!is_cooked());
+  EXPECT_OK(uv_tty_set_mode(&tty, UV_TTY_MODE_NORMAL));
+  EXPECT(is_cooked());
+  close_all(loop);
+  EXPECT_OK(close(master));
+  EXPECT_OK(uv_thread_join(&writer));
+}
+
+TEST(setting_raw_mode_again_keeps_adjustments_but_undoes_a_shells_reset) {
+  open_tty();
+  struct termios cooked = settings();
+  EXPECT_OK(uv_tty_set_mode(&tty, UV_TTY_MODE_RAW));
+  struct termios adjusted = settings();
+  adjusted.c_lflag |= ISIG;
+  EXPECT_OK(tcsetattr(slave, TCSANOW, &adjusted));
+  EXPECT_OK(uv_tty_set_mode(&tty, UV_TTY_MODE_RAW));
+  EXPECT(settings().c_lflag & ISIG);
+  DIFFERS("tty-mode-at-once");
+  EXPECT_OK(tcsetattr(slave, TCSANOW, &cooked));
+  EXPECT_OK(uv_tty_set_mode(&tty, UV_TTY_MODE_RAW));
+  EXPECT(!is_cooked());
+  close_all(loop);
+}
+
 TEST(an_unknown_mode_is_refused) {
   DIFFERS("no-abort");
   open_tty();

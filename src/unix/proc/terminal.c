@@ -104,10 +104,11 @@ static struct termios settings_for(struct termios settings, uv_tty_mode_t mode) 
   return settings;
 }
 
-static int apply(int fd, int when, const struct termios *settings) {
+/* Waiting for the output to drain could take for ever, and what is queued is translated already. */
+static int apply(int fd, const struct termios *settings) {
   int result;
   do
-    result = tcsetattr(fd, when, settings);
+    result = tcsetattr(fd, TCSANOW, settings);
   while (interrupted(result));
   return status_of(result);
 }
@@ -124,18 +125,24 @@ static int remember_normal(struct terminal *terminal, int fd) {
   return 0;
 }
 
+/* As a shell leaves it after the program was suspended, or a child when it ends. */
+static bool edits_lines(int fd) {
+  struct termios present;
+  return tcgetattr(fd, &present) == 0 && present.c_lflag & ICANON;
+}
+
 int terminal_set_mode(uv_tty_t *tty, uv_tty_mode_t mode) {
   struct terminal *terminal = terminal_of(tty);
   int fd = descriptor_of(tty);
   if (mode == UV_TTY_MODE_RAW_VT)
     mode = UV_TTY_MODE_RAW;
-  if (mode == terminal->mode)
+  if (mode == terminal->mode && (mode == UV_TTY_MODE_NORMAL || !edits_lines(fd)))
     return 0;
   int error = terminal->mode == UV_TTY_MODE_NORMAL ? remember_normal(terminal, fd) : 0;
   if (error)
     return error;
   struct termios settings = settings_for(terminal->normal, mode);
-  error = apply(fd, TCSADRAIN, &settings);
+  error = apply(fd, &settings);
   if (!error)
     terminal->mode = mode;
   return error;
@@ -158,7 +165,7 @@ int terminal_size(uv_tty_t *tty, int *columns, int *rows) {
 void terminal_close(uv_tty_t *tty) {
   lock_original();
   if (original.fd >= 0 && original.fd == descriptor_of(tty)) {
-    (void)apply(original.fd, TCSANOW, &original.settings);
+    (void)apply(original.fd, &original.settings);
     original.fd = -1;
   }
   unlock_original();
@@ -168,7 +175,7 @@ int uv_tty_reset_mode(void) {
   if (atomic_exchange(&original.locked, true))
     return UV_EBUSY;
   int saved = errno;
-  int error = original.fd < 0 ? 0 : apply(original.fd, TCSANOW, &original.settings);
+  int error = original.fd < 0 ? 0 : apply(original.fd, &original.settings);
   errno = saved;
   unlock_original();
   return error;
