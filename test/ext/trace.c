@@ -220,6 +220,32 @@ TEST(each_process_that_the_environment_has_traced_leaves_a_whole_file_of_its_own
   expect_timer_of(second, jobs[1].process.pid);
 }
 
+static void write_text(const char *path, const char *text) {
+  FILE *file = fopen(path, "w");
+  EXPECT(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+CHILD(trace_beside_a_namesake) {
+  char path[64];
+  (void)snprintf(path, sizeof path, "out.%d.json", (int)uv_os_getpid());
+  write_text(path, "mine");
+  run_timer(uv_default_loop(), note_timer, 0);
+  EXPECT_OK(xuv_trace_stop());
+  EXPECT_STR(contents_of(path), "mine");
+  return 0;
+}
+
+TEST(a_trace_replaces_no_file_that_merely_has_its_name) {
+  static struct job job;
+  char path[64];
+  write_text("out.json", "taken");
+  EXPECT_OK(uv_os_setenv("XUV_TRACE", "out.json"));
+  job_prepare(&job, child_command("trace_beside_a_namesake", NULL));
+  job_run(&job);
+  (void)snprintf(path, sizeof path, "out.%d-2.json", job.process.pid);
+  expect_timer_of(path, job.process.pid);
+}
+
 CHILD(wait_for_ever) {
   static uv_async_t never;
   EXPECT_OK(uv_async_init(uv_default_loop(), &never, NULL));

@@ -35,6 +35,9 @@ expect_failure 125 'no program to run' "$launcher"
 expect_failure 125 'unknown option --slower' "$launcher" --slower true
 expect_failure 125 '--trace needs a value' "$launcher" --trace
 expect_failure 125 'No such file or directory' "$launcher" --trace missing/out.json true
+echo precious >script
+expect_failure 125 'is not a trace' "$launcher" --trace script true
+expect_equal "$(cat script)" precious
 expect_failure 125 'Is a directory' "$launcher" --trace . true
 for duration in 50 ms 5h '5 ms x'; do
   expect_failure 125 'give a number and a unit' "$launcher" --slow "$duration" true

@@ -4,6 +4,8 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -22,6 +24,21 @@ static char *absolute_path(const char *file) {
   return path;
 }
 
+/* A forgotten file name makes the program or its script the value of --trace. */
+static bool may_be_trace(const char *path) {
+  const char *ending = strrchr(path, '.');
+  if (ending != NULL && strcasecmp(ending, ".json") == 0)
+    return true;
+  static const char opening[] = "[{\"ph\":\"M\",";
+  char start[sizeof opening - 1];
+  FILE *file = fopen(path, "rb");
+  if (file == NULL)
+    return false;
+  size_t size = fread(start, 1, sizeof start, file);
+  bool is_read = !ferror(file);
+  return fclose(file) == 0 && is_read && memcmp(start, opening, size) == 0;
+}
+
 /* Removes an old trace, for the first process to find the name free takes it. Gives NULL, or the
  * reason that no trace can go there. */
 static const char *clear_place(const char *path) {
@@ -29,6 +46,8 @@ static const char *clear_place(const char *path) {
   if (lstat(path, &status) == 0) {
     if (!S_ISREG(status.st_mode))
       return S_ISDIR(status.st_mode) ? strerror(EISDIR) : "Not a regular file";
+    if (!may_be_trace(path))
+      return "File exists and is not a trace";
     return access(path, W_OK) == 0 && unlink(path) == 0 ? NULL : strerror(errno);
   }
   if (errno != ENOENT || path[strlen(path) - 1] == '/')

@@ -10,6 +10,7 @@
 #include "xuv.h"
 
 enum {
+  MOST_NAMES_TRIED = 10000,
   BUFFER_SIZE = 128 << 10,
   EVENTS_SIZE = 64 << 10, /* the rest is for the open spans */
   FILE_MODE = 0666,
@@ -51,19 +52,22 @@ static int create(const char *path, int flags) {
   return file;
 }
 
-/* For every process but the first: "out.json" becomes "out.1234.json". */
+/* For every process but the first: "out.json" becomes "out.1234.json" or, since a file of that name
+ * is not ours to replace, "out.1234-2.json" and so on. */
 static int create_beside(const char *path, int pid) {
   size_t length = strlen(path);
   size_t stem = length >= 5 && strcmp(path + length - 5, ".json") == 0 ? length - 5 : length;
-  size_t size = length + sizeof ".-2147483648";
+  char tag[sizeof "-2147483648-2147483648"];
+  size_t size = length + 1 + sizeof tag;
   char *own = memory_allocate(size);
-  if (!own)
-    return UV_ENOMEM;
-  (void)snprintf(own, size, "%.*s.%d%s", (int)stem, path, pid, path + stem);
-  uv_fs_t request;
-  uv_fs_unlink(NULL, &request, own, NULL);
-  uv_fs_req_cleanup(&request);
-  int file = create(own, UV_FS_O_EXCL);
+  int file = own ? UV_EEXIST : UV_ENOMEM;
+  for (int turn = 1; file == UV_EEXIST && turn <= MOST_NAMES_TRIED; turn++) {
+    int used = snprintf(tag, sizeof tag, "%d", pid);
+    if (turn > 1)
+      (void)snprintf(tag + used, sizeof tag - (size_t)used, "-%d", turn);
+    (void)snprintf(own, size, "%.*s.%s%s", (int)stem, path, tag, path + stem);
+    file = create(own, UV_FS_O_EXCL);
+  }
   memory_free(own);
   return file;
 }
