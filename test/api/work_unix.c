@@ -81,6 +81,51 @@ TEST(exit_lets_file_calls_finish_that_are_not_blocked) {
   EXPECT_OK(access("49", F_OK));
 }
 
+/* The one worker has a read of the input, with a change behind it; or a write to the output. */
+CHILD(leave_a_change_behind) {
+  static char bytes[1 << 20];
+  static uv_fs_t requests[2];
+  uv_buf_t buffer = uv_buf_init(bytes, sizeof bytes);
+  uv_loop_t *loop = uv_default_loop();
+  EXPECT_OK(uv_os_setenv("UV_THREADPOOL_SIZE", "1"));
+  if (argc == 0)
+    return uv_fs_write(loop, &requests[0], STDOUT_FILENO, &buffer, 1, -1, uv_fs_req_cleanup);
+  EXPECT_OK(uv_fs_read(loop, &requests[0], STDIN_FILENO, &buffer, 1, -1, uv_fs_req_cleanup));
+  return uv_fs_mkdir(loop, &requests[1], "made", 0700, uv_fs_req_cleanup);
+}
+
+enum {
+  LONGER_THAN_EXIT_WAITS_FOR_A_READ = 500
+};
+
+TEST(exit_waits_for_a_blocked_write) {
+  static struct job job;
+  static char space[1 << 16];
+  int ends[2];
+  size_t total = 0;
+  EXPECT_OK(uv_pipe(ends, 0, 0));
+  job_prepare(&job, child_command("leave_a_change_behind", NULL));
+  job_inherit(&job, STDOUT_FILENO, ends[1]);
+  EXPECT_OK(uv_spawn(loop, &job.process, &job.options));
+  EXPECT_OK(close(ends[1]));
+  uv_sleep(LONGER_THAN_EXIT_WAITS_FOR_A_READ);
+  for (ssize_t size; (size = read(ends[0], space, sizeof space)) != 0;)
+    total += size > 0 ? (size_t)size : 0;
+  EXPECT_EQ(total, 1 << 20);
+  EXPECT_OK(close(ends[0]));
+  RUN_UNTIL(loop, job.exits);
+  close_all(loop);
+}
+
+TEST(exit_waits_for_a_change_that_is_queued_behind_a_blocked_read) {
+  static struct job job;
+  job_prepare(&job, child_command("leave_a_change_behind", "read", NULL));
+  EXPECT_OK(job_start(&job));
+  uv_sleep(LONGER_THAN_EXIT_WAITS_FOR_A_READ);
+  job_finish(&job);
+  EXPECT_OK(access("made", F_OK));
+}
+
 static void need_threads_after_fork(void) {
   SKIP_IF(under_sanitizer() || under_qemu(), "a forked child cannot make threads here");
 }

@@ -12,7 +12,7 @@
 #define STALL_WHEN_UNSURE (100 * NS_PER_MS)
 
 /* A pool in which no job finishes for this long is stuck. It then grows even where that would
- * otherwise do harm, and exit stops waiting for its file and DNS calls. */
+ * otherwise do harm, and exit stops waiting for its reads and lookups. */
 #define STUCK (250 * NS_PER_MS)
 
 enum {
@@ -162,7 +162,8 @@ static unsigned watch(struct monitor *monitor) {
   return 0;
 }
 
-/* It gives up its post before it joins workers, so that another monitor can start meanwhile. */
+/* It stops being the monitor before it joins workers, so that another monitor can start meanwhile.
+ */
 static void monitor_main(void *argument) {
   xuv_pool_t *pool = argument;
   struct monitor monitor = monitor_for(pool);
@@ -202,15 +203,40 @@ void monitor_start(xuv_pool_t *pool) {
   }
 }
 
-/* Stopping, in which the caller takes the monitor's post */
+/* Stopping, during which the caller is the monitor */
 
-/* Whether a job of the user's is running, or another that has used the processor since `time`. */
+/* Whether nothing is lost if the job never ends: it only fetches something for a callback that will
+ * not run. */
+static bool may_abandon(const struct job *job) {
+  if (job->type != UV_FS)
+    return job->type != UV_WORK;
+  switch (((const uv_fs_t *)job)->fs_type) {
+  case UV_FS_OPEN:
+  case UV_FS_READ:
+  case UV_FS_STAT:
+  case UV_FS_LSTAT:
+  case UV_FS_FSTAT:
+  case UV_FS_STATFS:
+  case UV_FS_ACCESS:
+  case UV_FS_READLINK:
+  case UV_FS_REALPATH:
+  case UV_FS_SCANDIR:
+  case UV_FS_OPENDIR:
+  case UV_FS_READDIR: return true;
+  default: return false;
+  }
+}
+
+/* Whether some job must be awaited, or has used the processor since `time`. */
 static bool has_live_job(const xuv_pool_t *pool, uint64_t time) {
   LIST_EACH(node, &pool->workers) {
     const struct worker *worker = CONTAINER_OF(node, struct worker, link);
-    if (worker->job && (worker->job->type == UV_WORK || worker->sample.busy_at > time))
+    if (worker->job && (!may_abandon(worker->job) || worker->sample.busy_at > time))
       return true;
   }
+  LIST_EACH(node, &pool->queue)
+    if (!may_abandon(CONTAINER_OF(node, struct job, link)))
+      return true;
   return false;
 }
 
