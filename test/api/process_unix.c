@@ -253,6 +253,20 @@ TEST(fork_handlers_run_when_a_fork_is_asked_for) {
   EXPECT_EQ(job.status, 77);
 }
 
+static void replace_environment(void) {
+  EXPECT_OK(setenv("SET_LATE", "yes", 1) | setenv("PATH", "folder", 1));
+}
+
+TEST(the_program_is_sought_and_run_with_the_environment_that_fork_handlers_leave) {
+  EXPECT_OK(setenv("XUV_SPAWN", "fork", 1) | unsetenv("PATH"));
+  EXPECT_OK(mkdir("folder", 0700) | symlink("/bin/sh", "folder/shell"));
+  EXPECT_OK(pthread_atfork(NULL, NULL, replace_environment));
+  char *command[] = {"shell", "-c", "echo $SET_LATE", NULL};
+  job_prepare(&job, command);
+  job.options.env = NULL;
+  EXPECT_STR(job_run(&job), "yes\n");
+}
+
 TEST(fork_handlers_do_not_run_otherwise) {
   DIFFERS("spawn-without-fork");
   SKIP_IF(under_tsan(), "the sanitizer turns vfork() into fork()");

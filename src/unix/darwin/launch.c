@@ -74,7 +74,7 @@ static int attempt(void *context, const char *path, char **arguments) {
     return UV_ENOENT;
   pid_t pid;
   int error = posix_spawn(&pid, path, &plan->actions, &plan->attributes, arguments,
-                          plan->launch->environment);
+                          launch_environment(plan->launch));
   return error ? -error : pid;
 }
 

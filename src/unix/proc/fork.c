@@ -109,7 +109,7 @@ static int become_program(struct launch *launch, int *report) {
   sigset_t none;
   sigemptyset(&none);
   (void)sigprocmask(SIG_SETMASK, &none, NULL);
-  return launch_search(launch, execute, launch->environment);
+  return launch_search(launch, execute, launch_environment(launch));
 }
 
 /* Kept apart so that the child's variables lie below the frame that the parent resumes in. */

@@ -31,6 +31,9 @@ struct launch {
 pid_t launch_program(struct launch *launch);
 pid_t launch_by_fork(struct launch *launch);
 
+/* The child's. After a fork it is for the child to ask, since a fork handler may change it. */
+char **launch_environment(const struct launch *launch);
+
 /* Runs `path`, and returns an error or whatever stands for success. */
 typedef int (*launch_attempt)(void *context, const char *path, char **arguments);
 

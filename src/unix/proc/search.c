@@ -1,11 +1,18 @@
 /* Finding the program that a name stands for. */
 #include "proc/launch.h"
+#include "system/system_unix.h"
 
 #include <errno.h>
 #include <limits.h>
 
 #define DEFAULT_PATH "/usr/bin:/bin"
 #define SHELL "/bin/sh"
+
+char **launch_environment(const struct launch *launch) {
+  static char *no_variables[] = {NULL};
+  char **environment = launch->options->env ? launch->options->env : environment_entries();
+  return environment ? environment : no_variables;
+}
 
 static const char *search_path(char **environment) {
   static const char prefix[] = "PATH=";
@@ -52,7 +59,7 @@ int launch_search(struct launch *launch, launch_attempt attempt, void *context) 
     return try_file(launch, name, attempt, context);
 
   bool denied = false;
-  for (const char *folder = search_path(launch->environment);; folder++) {
+  for (const char *folder = search_path(launch_environment(launch));; folder++) {
     char path[PATH_MAX];
     size_t length = strcspn(folder, ":");
     int result = UV_ENAMETOOLONG;

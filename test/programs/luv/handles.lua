@@ -187,6 +187,25 @@ test('work', '42', function()
   uv.new_work(function(a, b) return a * b end, note):queue(6, 7)
 end)
 
+-- luv keeps a Lua state for each worker that it ever sees, in an array of four.
+test('work that sleeps', '40 true', function()
+  local done, states = 0, 0
+  local work
+  local function queue_round()
+    for _ = 1, 8 do work:queue() end
+  end
+  work = uv.new_work(function()
+    local is_new = not _G.seen
+    _G.seen = true
+    require('luv').sleep(30)
+    return is_new
+  end, function(is_new)
+    done, states = done + 1, states + (is_new and 1 or 0)
+    if done == 40 then note(done, states <= 4) elseif done % 8 == 0 then queue_round() end
+  end)
+  queue_round()
+end)
+
 test('dns', host, function()
   uv.getaddrinfo('localhost', nil, { family = 'inet' }, function(_, answers) note(answers[1].addr) end)
 end)

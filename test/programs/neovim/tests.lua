@@ -93,6 +93,22 @@ test('timers fire in order, and repeat', function()
   expect(order, { 1, 10, 20 })
 end)
 
+-- luv keeps a Lua state for each worker that it ever sees, in an array of four.
+test('rounds of sleeping work see at most four workers', function()
+  local done, states = 0, 0
+  local work = loop.new_work(function()
+    local is_new = not _G.seen
+    _G.seen = true
+    vim.loop.sleep(30)
+    return is_new
+  end, function(is_new) done, states = done + 1, states + (is_new and 1 or 0) end)
+  for round = 1, 5 do
+    for _ = 1, 8 do work:queue() end
+    wait_until(function() return done == 8 * round end)
+  end
+  assert(states >= 1 and states <= 4, states)
+end)
+
 test('a watched file is reloaded when it changes', function()
   fn.writefile({ 'old' }, 'watched.txt')
   vim.cmd('edit! watched.txt')

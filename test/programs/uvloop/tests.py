@@ -133,6 +133,12 @@ class Uvloop(unittest.IsolatedAsyncioTestCase):
         )
         self.assertEqual((await child.communicate())[0], b"0137\n")
 
+    async def test_a_variable_that_preexec_fn_sets_reaches_the_program(self) -> None:
+        child = await asyncio.create_subprocess_shell(
+            'echo "$SET_LATE"', stdout=PIPE, preexec_fn=lambda: os.putenv("SET_LATE", "yes")
+        )
+        self.assertEqual((await child.communicate())[0], b"yes\n")
+
     async def test_a_failing_preexec_fn_or_a_missing_program_raises(self) -> None:
         with self.assertRaises(subprocess.SubprocessError):
             await asyncio.create_subprocess_exec("true", preexec_fn=lambda: 1 / 0)
