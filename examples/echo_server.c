@@ -77,6 +77,6 @@ int main(int argc, char **argv) {
 #ifdef SIGPIPE
   (void)signal(SIGPIPE, SIG_IGN); /* Needed on libuv only. */
 #endif
-  announce(listen_on_loopback(uv_default_loop(), &listener, port, on_connection));
+  print_port(listen_on_loopback(uv_default_loop(), &listener, port, on_connection));
   return uv_run(uv_default_loop(), UV_RUN_DEFAULT);
 }

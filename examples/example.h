@@ -61,7 +61,7 @@ static inline int listen_on_loopback(uv_loop_t *loop, uv_tcp_t *listener, int po
   return ntohs(address.sin_port);
 }
 
-static inline void announce(int port) {
+static inline void print_port(int port) {
   printf("Listening on 127.0.0.1:%d\n", port);
   fflush(stdout);
 }

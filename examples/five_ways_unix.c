@@ -61,9 +61,9 @@ static void on_read_done(uv_fs_t *request) {
   uv_fs_req_cleanup(request);
 }
 
-/* The buffer is handed over, and the program hears when it has been filled. In the other four ways
- * it calls read() itself. xuv's file requests work like this everywhere, and it is what Windows'
- * completion ports do. */
+/* The buffer is handed over, and the program is told when it has been filled. In the other four
+ * ways it calls read() itself. xuv's file requests work like this everywhere, and it is what
+ * Windows' completion ports do. */
 static ssize_t read_asynchronous(int fd, char *bytes, size_t size) {
   ssize_t result = -1;
   uv_fs_t request = {.data = &result};
@@ -93,7 +93,7 @@ static void show(const char *name, ssize_t (*way)(int fd, char *bytes, size_t si
 }
 
 int main(void) {
-  /* Only sigsuspend() lets SIGIO in, so none can slip between a failed read and the wait. */
+  /* Only sigsuspend() lets SIGIO in, so none is missed between a failed read and the wait. */
   sigset_t sigio;
   sigemptyset(&sigio);
   sigaddset(&sigio, SIGIO);

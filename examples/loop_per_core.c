@@ -29,7 +29,7 @@ static void on_interrupt(uv_signal_t *handle, int number) {
 static void run_core(void *argument) {
   struct core *core = argument;
   uv_run(&core->loop, UV_RUN_DEFAULT);
-  MUST(xuv_loop_drain(&core->loop, free_guest)); /* Only guests have `data` to free. */
+  MUST(xuv_loop_drain(&core->loop, free_client)); /* Only clients have `data` to free. */
   MUST(uv_loop_close(&core->loop));
 }
 
@@ -63,7 +63,7 @@ int main(int argc, char **argv) {
     if (!prepare_core(&cores[i], i + 1, &address))
       count = 1;
   printf("Loops: %d. ", count);
-  announce(ntohs(address.sin_port));
+  print_port(ntohs(address.sin_port));
 
   /* From here on, only its own thread touches a loop. */
   for (int i = 0; i < count; i++)

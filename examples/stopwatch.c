@@ -46,7 +46,7 @@ static int centred(int width, size_t length) {
   return width > (int)length ? (width - (int)length) / 2 + 1 : 1;
 }
 
-/* One frame is in flight at a time, so a slow terminal skips frames and nothing piles up. */
+/* One frame is in flight at a time, so a slow terminal skips frames and no writes accumulate. */
 static void draw(void) {
   static const char help[] = "space: start/stop   r: reset   q: quit";
   static uv_write_t request;

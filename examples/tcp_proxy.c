@@ -88,6 +88,6 @@ int main(int argc, char **argv) {
     return usage("tcp_proxy PORT SERVER_HOST SERVER_PORT");
   server_host = argv[2];
   server_port = argv[3];
-  announce(listen_on_loopback(uv_default_loop(), &listener, port, on_connection));
+  print_port(listen_on_loopback(uv_default_loop(), &listener, port, on_connection));
   return uv_run(uv_default_loop(), UV_RUN_DEFAULT);
 }

@@ -1,4 +1,4 @@
-/* One process accepts connections and deals their sockets, over IPC pipes, to worker processes in
+/* One process accepts connections and passes their sockets, over IPC pipes, to worker processes in
  * turn. A worker that dies is replaced. When the parent goes, each worker finishes with the
  * clients it has and then exits. */
 
@@ -39,7 +39,7 @@ struct worker {
   uv_timer_t restart;
 };
 
-struct handover {
+struct sent_socket {
   uv_tcp_t socket;
   uv_write_t write;
 };
@@ -86,29 +86,29 @@ static struct worker *next_worker(void) {
   return NULL;
 }
 
-static void free_handover(uv_handle_t *socket) {
+static void free_sent_socket(uv_handle_t *socket) {
   free(socket);
 }
 
 /* The worker has a socket of its own now, so ours can go. */
-static void on_handed_over(uv_write_t *write, int status) {
+static void on_socket_sent(uv_write_t *write, int status) {
   (void)status;
-  uv_close(write->data, free_handover);
+  uv_close(write->data, free_sent_socket);
 }
 
 static void on_connection(uv_stream_t *listener, int status) {
   if (status < 0)
     return;
-  struct handover *handover = allocate(sizeof *handover);
+  struct sent_socket *sent = allocate(sizeof *sent);
   struct worker *worker = next_worker();
-  uv_stream_t *socket = (uv_stream_t *)&handover->socket;
+  uv_stream_t *socket = (uv_stream_t *)&sent->socket;
   uv_buf_t byte = uv_buf_init(".", 1);
-  MUST(uv_tcp_init(listener->loop, &handover->socket));
-  handover->write.data = socket;
+  MUST(uv_tcp_init(listener->loop, &sent->socket));
+  sent->write.data = socket;
   if (uv_accept(listener, socket) < 0 || worker == NULL ||
-      uv_write2(&handover->write, (uv_stream_t *)&worker->channel, &byte, 1, socket,
-                on_handed_over) < 0)
-    uv_close((uv_handle_t *)socket, free_handover);
+      uv_write2(&sent->write, (uv_stream_t *)&worker->channel, &byte, 1, socket, on_socket_sent) <
+          0)
+    uv_close((uv_handle_t *)socket, free_sent_socket);
 }
 
 int main(int argc, char **argv) {
@@ -129,6 +129,6 @@ int main(int argc, char **argv) {
     workers[i].restart.data = &workers[i];
     start_worker(&workers[i].restart);
   }
-  announce(port);
+  print_port(port);
   return uv_run(loop, UV_RUN_DEFAULT);
 }

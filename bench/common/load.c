@@ -43,7 +43,7 @@ static int start(void (*client)(unsigned connections), unsigned connections) {
 }
 
 /* Closing resets it, so that no port is left waiting. The process ends once the server has. */
-static int dial(void) {
+static int connect_to_server(void) {
   struct linger reset = {.l_onoff = 1};
   int fd = socket(AF_INET, SOCK_STREAM, 0);
   REQUIRE(setsockopt(fd, SOL_SOCKET, SO_LINGER, &reset, sizeof reset) == 0);
@@ -56,7 +56,7 @@ static void echo_client(unsigned connections) {
   char message[MESSAGE_SIZE] = {0};
   int poller = epoll_create1(0);
   for (unsigned i = 0; i < connections; i++) {
-    struct epoll_event event = {.events = EPOLLIN, .data.fd = dial()};
+    struct epoll_event event = {.events = EPOLLIN, .data.fd = connect_to_server()};
     REQUIRE(epoll_ctl(poller, EPOLL_CTL_ADD, event.data.fd, &event) == 0);
     send(event.data.fd, message, sizeof message, MSG_NOSIGNAL);
   }
@@ -81,7 +81,7 @@ static void connect_client(unsigned connections) {
     int fds[BATCH];
     char byte;
     for (unsigned i = 0; i < connections; i++)
-      fds[i] = dial();
+      fds[i] = connect_to_server();
     for (unsigned i = 0; i < connections; i++) {
       recv(fds[i], &byte, 1, 0);
       close(fds[i]);
@@ -95,7 +95,7 @@ int load_connects(void) {
 
 static void idle_client(unsigned connections) {
   for (unsigned i = 0; i < connections; i++)
-    dial();
+    connect_to_server();
   pause();
 }
 

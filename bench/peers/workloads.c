@@ -17,7 +17,7 @@ static void on_echo_client(int listener) {
   bench_start();
 }
 
-static void on_passing_client(int listener) {
+static void on_short_lived_client(int listener) {
   REQUIRE(close(accept4(listener, NULL, NULL, SOCK_NONBLOCK)) == 0);
   if (!bench_count(16))
     bench_finish();
@@ -36,12 +36,12 @@ static void echo(unsigned connections) {
 
 static void accepts(unsigned unused) {
   (void)unused;
-  serve(load_connects(), on_passing_client);
+  serve(load_connects(), on_short_lived_client);
 }
 
 static void empty_iteration(unsigned unused) {
   (void)unused;
-  reactor_watch(load_none(), on_passing_client);
+  reactor_watch(load_none(), on_short_lived_client);
   bench_start();
   while (bench_count(1024))
     reactor_run_once(false);

@@ -57,13 +57,13 @@ static void on_closed(uv_handle_t *handle) {
     bench_finish();
 }
 
-static void on_passing_client(uv_stream_t *listener, int status) {
+static void on_short_lived_client(uv_stream_t *listener, int status) {
   uv_close((uv_handle_t *)accept_client(listener, status), on_closed);
 }
 
 void bench_accepts(unsigned size) {
   (void)size;
-  listen_to(load_connects(), on_passing_client);
+  listen_to(load_connects(), on_short_lived_client);
   run_loop();
 }
 

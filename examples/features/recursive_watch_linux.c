@@ -1,4 +1,4 @@
-/* Watches a whole tree. The file below is made before the loop has even heard of its folder, and
+/* Watches a whole tree. The file below is made before the loop has seen its folder, and
  * is reported all the same. */
 
 #include "../example.h"

@@ -54,7 +54,7 @@ int main(int argc, char **argv) {
   MUST(uv_tcp_open(&receiver, ends[1]));
   MUST(uv_read_start((uv_stream_t *)&receiver, lend_buffer, on_read));
 
-  /* Under the cork nothing leaves until the loop runs, so there is time to think again. */
+  /* Under the cork nothing leaves until the loop runs, so a write can still be cancelled. */
   MUST(xuv_stream_set_cork(stream, 1));
   write_text(&writes[0], "The file begins with '", on_written);
   write_text(&writes[1], "oops", on_written);

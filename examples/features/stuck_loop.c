@@ -13,7 +13,7 @@ static void forgotten_heartbeat(uv_timer_t *timer) {
   (void)timer;
 }
 
-static void hog_the_loop(uv_timer_t *timer) {
+static void block_the_loop(uv_timer_t *timer) {
   uv_sleep(30);
   uv_stop(timer->loop);
 }
@@ -28,7 +28,7 @@ int main(void) {
   MUST(uv_timer_init(loop, &heartbeat));
   MUST(uv_timer_start(&heartbeat, forgotten_heartbeat, 60000, 60000));
   MUST(uv_timer_init(loop, &hog));
-  MUST(uv_timer_start(&hog, hog_the_loop, 1, 0));
+  MUST(uv_timer_start(&hog, block_the_loop, 1, 0));
   uv_run(loop, UV_RUN_DEFAULT);
 
   xuv_stats_t stats;

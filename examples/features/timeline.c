@@ -5,12 +5,12 @@
 
 #include <xuv.h>
 
-static void crunch(uv_work_t *work) {
+static void compute(uv_work_t *work) {
   (void)work;
   uv_sleep(5);
 }
 
-static void on_crunched(uv_work_t *work, int status) {
+static void on_computed(uv_work_t *work, int status) {
   (void)work;
   MUST(status);
   uv_sleep(1);
@@ -22,7 +22,7 @@ int main(void) {
   MUST(xuv_trace_start("timeline.json")); /* It covers the loops initialised from now on. */
   MUST(uv_loop_init(&loop));
   for (int i = 0; i < 3; i++)
-    MUST(uv_queue_work(&loop, &jobs[i], crunch, on_crunched));
+    MUST(uv_queue_work(&loop, &jobs[i], compute, on_computed));
   uv_run(&loop, UV_RUN_DEFAULT);
   MUST(uv_loop_close(&loop));
   MUST(xuv_trace_stop());

@@ -26,7 +26,8 @@ struct server {
 enum connection_state {
   WAITING,  /* For a whole request. */
   REPLYING, /* A file request or a write is in flight. */
-  DRAINING  /* Discarding input: to close with unread bytes would reset the last reply away. */
+  DRAINING  /* Discarding input: to close with unread bytes would send a reset and lose the last
+               reply. */
 };
 
 struct connection {
@@ -38,7 +39,7 @@ struct connection {
   bool paused;
   bool input_ended;
   uv_shutdown_t shutdown;
-  uint64_t deadline; /* For WAITING and DRAINING, which a trickle of input must not prolong. */
+  uint64_t deadline; /* For WAITING and DRAINING, which slow input must not prolong. */
 
   uv_fs_t file_request;
   uv_write_t write;

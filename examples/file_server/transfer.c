@@ -31,7 +31,7 @@ static void on_sent(uv_write_t *write, int status) {
     read_chunk(connection);
 }
 
-/* The head travels with the first chunk. */
+/* The head is sent with the first chunk. */
 static void send_chunk(struct connection *connection, unsigned size) {
   uv_buf_t parts[2];
   unsigned count = 0;

@@ -17,14 +17,14 @@ struct call {
   enum kind kind;
   uint64_t delay;
   bool running;
-  JSValue ticket; /* What the script holds. It points here until the call is made or cleared. */
+  JSValue handle; /* What the script holds. It points here until the call is made or cleared. */
   JSValue function;
   int count;
   JSValue arguments[];
 };
 
 static JSContext *engine;
-static JSClassID ticket_class;
+static JSClassID handle_class;
 static int ticks_waiting;
 
 static void free_call(uv_handle_t *timer) {
@@ -32,8 +32,8 @@ static void free_call(uv_handle_t *timer) {
 }
 
 static void release(struct call *call) {
-  JS_SetOpaque(call->ticket, NULL);
-  JS_FreeValue(engine, call->ticket);
+  JS_SetOpaque(call->handle, NULL);
+  JS_FreeValue(engine, call->handle);
   JS_FreeValue(engine, call->function);
   for (int i = 0; i < call->count; i++)
     JS_FreeValue(engine, call->arguments[i]);
@@ -54,7 +54,7 @@ static void make(struct call *call) {
 static void on_timer(uv_timer_t *timer) {
   struct call *call = timer->data;
   make(call);
-  if (call->kind == INTERVAL && JS_GetOpaque(call->ticket, ticket_class) != NULL)
+  if (call->kind == INTERVAL && JS_GetOpaque(call->handle, handle_class) != NULL)
     MUST(uv_timer_start(timer, on_timer, call->delay, 0));
   else
     release(call);
@@ -90,30 +90,30 @@ static JSValue schedule(JSContext *context, JSValue self, int count, JSValue *va
     return JS_ThrowTypeError(context, "the callback must be a function");
   if (first == 2 && JS_ToFloat64(context, &delay, values[1]) < 0)
     return JS_EXCEPTION;
-  JSValue ticket = JS_NewObjectClass(context, (int)ticket_class);
-  if (JS_IsException(ticket))
-    return ticket;
+  JSValue handle = JS_NewObjectClass(context, (int)handle_class);
+  if (JS_IsException(handle))
+    return handle;
 
   count = count > first ? count - first : 0;
   struct call *call = allocate(sizeof *call + (size_t)count * sizeof *values);
   call->kind = (enum kind)kind;
   call->delay = delay >= 1 && delay <= INT32_MAX ? (uint64_t)delay : 1; /* As in Node.js. */
-  call->ticket = ticket;
+  call->handle = handle;
   call->function = JS_DupValue(context, values[0]);
   call->count = count;
   for (int i = 0; i < count; i++)
     call->arguments[i] = JS_DupValue(context, values[first + i]);
-  JS_SetOpaque(ticket, call);
+  JS_SetOpaque(handle, call);
   enqueue(JS_GetContextOpaque(context), call);
-  return kind == TICK ? JS_UNDEFINED : JS_DupValue(context, ticket);
+  return kind == TICK ? JS_UNDEFINED : JS_DupValue(context, handle);
 }
 
 static JSValue clear(JSContext *context, JSValue self, int count, JSValue *values, int kind) {
-  struct call *call = JS_GetOpaque(values[0], ticket_class);
+  struct call *call = JS_GetOpaque(values[0], handle_class);
   (void)context, (void)self, (void)count;
   if (call == NULL || (call->kind == IMMEDIATE) != (kind == IMMEDIATE))
     return JS_UNDEFINED;
-  JS_SetOpaque(call->ticket, NULL);
+  JS_SetOpaque(call->handle, NULL);
   if (call->running) /* It is released when it returns. */
     return JS_UNDEFINED;
   if (call->kind == IMMEDIATE)
@@ -143,8 +143,8 @@ void scheduling_install(JSContext *context, uv_loop_t *loop, JSValue global, JSV
   JSRuntime *runtime = JS_GetRuntime(context);
   engine = context;
   JS_SetContextOpaque(context, loop);
-  JS_NewClass(runtime, JS_NewClassID(&ticket_class), &(JSClassDef){.class_name = "Ticket"});
-  JS_SetClassProto(context, ticket_class, JS_NewObject(context));
+  JS_NewClass(runtime, JS_NewClassID(&handle_class), &(JSClassDef){.class_name = "Timeout"});
+  JS_SetClassProto(context, handle_class, JS_NewObject(context));
   define(global, "setTimeout", schedule, TIMEOUT);
   define(global, "setInterval", schedule, INTERVAL);
   define(global, "setImmediate", schedule, IMMEDIATE);

@@ -49,7 +49,7 @@ UV_EXTERN int uv_clock_gettime(uv_clock_id clock_id, uv_timespec64_t *ts);
  *  @return 0, or UV_EINVAL if `tv` is NULL. */
 UV_EXTERN int uv_gettimeofday(uv_timeval64_t *tv);
 
-/** Blocks the calling thread for `msec` milliseconds, signals notwithstanding. */
+/** Blocks the calling thread for `msec` milliseconds, even if signals arrive. */
 UV_EXTERN void uv_sleep(unsigned int msec);
 
 #ifdef __cplusplus

@@ -9,35 +9,35 @@ enum {
   LIMIT = 64
 };
 
-static int hoard[LIMIT];
-static int hoarded;
+static int held[LIMIT];
+static int held_count;
 
-/* Takes every descriptor but `spared`, and gives how many that was. */
-static int leave_free(int spared) {
+/* Takes every descriptor but `left_free`, and gives how many that was. */
+static int leave_free(int left_free) {
   struct rlimit limit;
   EXPECT_OK(getrlimit(RLIMIT_NOFILE, &limit));
   EXPECT_OK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){LIMIT, limit.rlim_max}));
   for (int fd; (fd = open("/dev/null", O_RDONLY)) >= 0;)
-    hoard[hoarded++] = fd;
-  while (spared-- > 0)
-    EXPECT_OK(close(hoard[--hoarded]));
-  return hoarded;
+    held[held_count++] = fd;
+  while (left_free-- > 0)
+    EXPECT_OK(close(held[--held_count]));
+  return held_count;
 }
 
 static void release_all(void) {
-  while (hoarded > 0)
-    EXPECT_OK(close(hoard[--hoarded]));
+  while (held_count > 0)
+    EXPECT_OK(close(held[--held_count]));
 }
 
 TEST_BARE(a_loop_with_few_descriptors_opens_or_is_refused_and_leaks_none) {
   int available = leave_free(0);
   int error = 0;
-  for (int spared = 0; spared <= 8; spared++) {
+  for (int left_free = 0; left_free <= 8; left_free++) {
     uv_loop_t loop;
     release_all();
-    leave_free(spared);
+    leave_free(left_free);
     error = uv_loop_init(&loop);
-    EXPECT_ERROR(error ? error : uv_loop_close(&loop), error || spared == 0 ? UV_EMFILE : 0);
+    EXPECT_ERROR(error ? error : uv_loop_close(&loop), error || left_free == 0 ? UV_EMFILE : 0);
     EXPECT_EQ(leave_free(0), available);
   }
   EXPECT_OK(error);

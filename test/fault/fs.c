@@ -81,14 +81,14 @@ FS_TEST(a_listing_without_memory_fails_whole_or_loses_no_entry) {
   sweep(read_in_batches);
 }
 
-/* Stand-ins for the C library's calls. Every other call on `awkward` is interrupted, the rest move
- * at most seven bytes, and once `room` is used up the disk is full. */
+/* Stand-ins for the C library's calls. Every other call on `faulty_fd` is interrupted, the rest
+ * move at most seven bytes, and once `room` is used up the disk is full. */
 
-static atomic_int awkward = -1;
+static atomic_int faulty_fd = -1;
 static atomic_int turn;
 static _Atomic size_t room;
 
-static ssize_t write_awkwardly(int fd, const void *bytes, size_t size) {
+static ssize_t write_with_faults(int fd, const void *bytes, size_t size) {
   if (turn++ % 2 == 0 || room == 0) {
     errno = room == 0 ? ENOSPC : EINTR;
     return -1;
@@ -101,24 +101,24 @@ static ssize_t write_awkwardly(int fd, const void *bytes, size_t size) {
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 ssize_t write(int fd, const void *bytes, size_t size) {
-  return fd == awkward ? write_awkwardly(fd, bytes, size) : syscall(SYS_write, fd, bytes, size);
+  return fd == faulty_fd ? write_with_faults(fd, bytes, size) : syscall(SYS_write, fd, bytes, size);
 }
 
 ssize_t writev(int fd, const struct iovec *parts, int count) {
-  return fd == awkward ? write_awkwardly(fd, parts->iov_base, parts->iov_len)
-                       : syscall(SYS_writev, fd, parts, count);
+  return fd == faulty_fd ? write_with_faults(fd, parts->iov_base, parts->iov_len)
+                         : syscall(SYS_writev, fd, parts, count);
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 FS_TEST(a_write_is_whole_despite_interruptions_and_short_counts) {
   uv_buf_t buffers[] = {uv_buf_init("more than seven, ", 17), uv_buf_init("", 0),
                         uv_buf_init("exactly", 7), uv_buf_init(" so", 3)};
-  awkward = open_file("file", UV_FS_O_CREAT | UV_FS_O_WRONLY);
+  faulty_fd = open_file("file", UV_FS_O_CREAT | UV_FS_O_WRONLY);
   room = 31;
-  EXPECT_EQ(FS(write, awkward, buffers, COUNT_OF(buffers), -1), 27);
-  EXPECT_EQ(FS(write, awkward, buffers, COUNT_OF(buffers), -1), 4);
-  EXPECT_ERROR(FS(write, awkward, buffers, COUNT_OF(buffers), -1), UV_ENOSPC);
-  EXPECT_OK(FS(close, atomic_exchange(&awkward, -1)));
+  EXPECT_EQ(FS(write, faulty_fd, buffers, COUNT_OF(buffers), -1), 27);
+  EXPECT_EQ(FS(write, faulty_fd, buffers, COUNT_OF(buffers), -1), 4);
+  EXPECT_ERROR(FS(write, faulty_fd, buffers, COUNT_OF(buffers), -1), UV_ENOSPC);
+  EXPECT_OK(FS(close, atomic_exchange(&faulty_fd, -1)));
   EXPECT_STR(text_of("file"), "more than seven, exactly somore");
 }
 
@@ -126,11 +126,11 @@ FS_TEST(a_relay_is_whole_despite_interruptions_and_short_counts) {
   make_patterned_file("source", 1000);
   uv_file source = open_file("source", UV_FS_O_RDONLY);
   /* The kernel sends nothing to a file that is open for appending. */
-  awkward = open_file("target", UV_FS_O_CREAT | UV_FS_O_WRONLY | UV_FS_O_APPEND);
+  faulty_fd = open_file("target", UV_FS_O_CREAT | UV_FS_O_WRONLY | UV_FS_O_APPEND);
   room = 900;
-  EXPECT_EQ(FS(sendfile, awkward, source, 1, 999), 900);
-  EXPECT_ERROR(FS(sendfile, awkward, source, 901, 99), UV_ENOSPC);
-  EXPECT_OK(FS(close, atomic_exchange(&awkward, -1)));
+  EXPECT_EQ(FS(sendfile, faulty_fd, source, 1, 999), 900);
+  EXPECT_ERROR(FS(sendfile, faulty_fd, source, 901, 99), UV_ENOSPC);
+  EXPECT_OK(FS(close, atomic_exchange(&faulty_fd, -1)));
   EXPECT_OK(FS(close, source));
   expect_patterned_file("target", 900, 1);
 }

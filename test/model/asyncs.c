@@ -1,18 +1,18 @@
-/* Async handles: sends merge, and each is answered by the next poll. */
+/* Async handles: sends merge, and the next poll calls back for each. */
 #include "model.h"
 
 struct async {
   struct subject subject;
-  bool owed;
-  uint64_t sent_in; /* the iteration of the first send that is unanswered */
+  bool pending;
+  uint64_t sent_in; /* the iteration of the first send that is pending */
 };
 
 static void on_async(uv_async_t *handle) {
   struct async *async = (struct async *)handle;
   callback_begin(PHASE_POLL);
   note(&async->subject, "<- woken");
-  REQUIRE(async->owed && !async->subject.closing);
-  async->owed = false;
+  REQUIRE(async->pending && !async->subject.closing);
+  async->pending = false;
   callback_end(&async->subject);
 }
 
@@ -24,9 +24,9 @@ static void act(struct subject *subject) {
   struct async *async = (struct async *)subject;
   note(subject, "send");
   REQUIRE(uv_async_send(&subject->as.async) == 0);
-  if (!async->owed)
+  if (!async->pending)
     async->sent_in = program_iteration();
-  async->owed = true;
+  async->pending = true;
 }
 
 static void verify(struct subject *subject) {
@@ -35,7 +35,7 @@ static void verify(struct subject *subject) {
 
 static void after_run(struct subject *subject) {
   const struct async *async = (struct async *)subject;
-  REQUIRE(!async->owed || async->sent_in == program_iteration());
+  REQUIRE(!async->pending || async->sent_in == program_iteration());
 }
 
 const struct kind async_kind = {"async", sizeof(struct async), open_async,

@@ -9,7 +9,7 @@ enum {
 };
 
 char *bytes_at(size_t offset) {
-  static char pattern[PERIOD + LONGEST_STRETCH];
+  static char pattern[PERIOD + LONGEST_PART];
   static bool made;
   for (size_t i = 0; !made && i < sizeof pattern; i++)
     pattern[i] = (char)((uint32_t)(i % PERIOD) * 2654435761U >> 24);
@@ -18,5 +18,5 @@ char *bytes_at(size_t offset) {
 }
 
 bool bytes_match(const char *bytes, size_t size, size_t offset) {
-  return size <= LONGEST_STRETCH && memcmp(bytes, bytes_at(offset), size) == 0;
+  return size <= LONGEST_PART && memcmp(bytes, bytes_at(offset), size) == 0;
 }

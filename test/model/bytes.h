@@ -1,4 +1,4 @@
-/* One endless pattern, of which every stream and datagram carries a stretch. For one thread. */
+/* One endless pattern, of which every stream and datagram carries a part. For one thread. */
 #ifndef MODEL_BYTES_H
 #define MODEL_BYTES_H
 
@@ -6,10 +6,10 @@
 #include <stddef.h>
 
 enum {
-  LONGEST_STRETCH = 32 * 1024
+  LONGEST_PART = 32 * 1024
 };
 
-/* The next LONGEST_STRETCH bytes from `offset`, which must not be changed. */
+/* The next LONGEST_PART bytes from `offset`, which must not be changed. */
 char *bytes_at(size_t offset);
 bool bytes_match(const char *bytes, size_t size, size_t offset);
 

@@ -23,5 +23,5 @@ for library in libuv xuv; do
   grep "^$seed," "$logs/$library" >"$logs/$library.log"
 done
 diff -U 25 "$logs/libuv.log" "$logs/xuv.log" | head -n 45
-echo "xuv departs from libuv in $seed."
+echo "xuv differs from libuv in $seed."
 exit 1

@@ -87,7 +87,7 @@ static void make_loopback_pair(int pair[2]) {
 
 static void open_udp(struct subject *subject) {
   int pair[2];
-  if (program.genre->disorderly)
+  if (program.profile->nondeterministic)
     make_loopback_pair(pair);
   else
     REQUIRE(socketpair(AF_UNIX, SOCK_DGRAM, 0, pair) == 0);
@@ -106,7 +106,7 @@ static void send_one(struct udp *udp, bool only_try) {
     udp->sent += result >= 0;
     return;
   }
-  if (udp->in_send_callback && !program.genre->disorderly)
+  if (udp->in_send_callback && !program.profile->nondeterministic)
     return; /* libuv would hold it until the next poll, and xuv does not */
   struct send *send = malloc(sizeof *send);
   REQUIRE(send);
@@ -146,7 +146,7 @@ static void verify(struct subject *subject) {
   REQUIRE(uv_is_active(&subject->as.handle) || !((struct udp *)subject)->receiving);
 }
 
-static bool settle(struct subject *subject) {
+static bool drain(struct subject *subject) {
   struct udp *udp = (struct udp *)subject;
   peer_drain(udp);
   return udp->peer_got == udp->sent && (!udp->receiving || udp->got == udp->peer_sent);
@@ -157,5 +157,5 @@ static void closed(struct subject *subject) {
   close(((struct udp *)subject)->peer);
 }
 
-const struct kind udp_kind = {
-    "udp", sizeof(struct udp), open_udp, act, .verify = verify, .settle = settle, .closed = closed};
+const struct kind udp_kind = {"udp",          sizeof(struct udp), open_udp, act, .verify = verify,
+                              .drain = drain, .closed = closed};

@@ -4,8 +4,8 @@
 struct hook {
   struct subject subject;
   bool active;
-  uint64_t last_called; /* in which iteration */
-  uint64_t excused_to;  /* the last iteration in which it need not be called again */
+  uint64_t last_called;  /* in which iteration */
+  uint64_t exempt_until; /* the last iteration in which it need not be called again */
 };
 
 static void on_turn(struct hook *hook, enum phase phase) {
@@ -13,8 +13,8 @@ static void on_turn(struct hook *hook, enum phase phase) {
   callback_begin(phase);
   note(&hook->subject, "<- turn");
   REQUIRE(hook->active && !hook->subject.closing);
-  REQUIRE(iteration > hook->last_called && iteration <= hook->excused_to + 1);
-  hook->last_called = hook->excused_to = iteration;
+  REQUIRE(iteration > hook->last_called && iteration <= hook->exempt_until + 1);
+  hook->last_called = hook->exempt_until = iteration;
   callback_end(&hook->subject);
 }
 
@@ -54,7 +54,7 @@ static void act(struct subject *subject) {
   note(subject, on ? "start" : "stop");
   REQUIRE(set_active(subject, on) == 0);
   if (on && !hook->active)
-    hook->excused_to = program_iteration() + program.running;
+    hook->exempt_until = program_iteration() + program.running;
   hook->active = on;
 }
 
@@ -64,7 +64,7 @@ static void verify(struct subject *subject) {
 
 static void after_run(struct subject *subject) {
   const struct hook *hook = (struct hook *)subject;
-  REQUIRE(!hook->active || hook->excused_to >= program_iteration());
+  REQUIRE(!hook->active || hook->exempt_until >= program_iteration());
 }
 
 #define HOOK sizeof(struct hook), open_hook, act, .verify = verify, .after_run = after_run

@@ -112,7 +112,7 @@ void jobs_after_run(void) {
     REQUIRE(job->state == UNUSED || job->state == QUEUED || job->ended_in == program_iteration());
 }
 
-bool jobs_settle(void) {
+bool jobs_drain(void) {
   run_queued_jobs();
   return true;
 }

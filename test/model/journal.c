@@ -7,18 +7,18 @@
 
 enum {
   LONGEST_LINE = 160,
-  PATIENCE_S = 30
+  TIMEOUT_S = 30
 };
 
 static unsigned current_seed;
 static uint64_t random_state;
 static char text[1 << 20];
 static size_t length;
-static char epitaph[64];
-static size_t epitaph_length;
+static char crash_message[64];
+static size_t crash_message_length;
 
 static void on_fatal_signal(int number) {
-  (void)!write(STDERR_FILENO, epitaph, epitaph_length);
+  (void)!write(STDERR_FILENO, crash_message, crash_message_length);
   (void)signal(number, SIG_DFL);
   (void)raise(number);
 }
@@ -27,18 +27,19 @@ void journal_begin(unsigned seed) {
   current_seed = seed;
   random_state = seed;
   length = 0;
-  epitaph_length = (size_t)snprintf(epitaph, sizeof epitaph, "seed %u crashed or hung\n", seed);
+  crash_message_length =
+      (size_t)snprintf(crash_message, sizeof crash_message, "seed %u crashed or hung\n", seed);
   (void)signal(SIGSEGV, on_fatal_signal);
   (void)signal(SIGABRT, on_fatal_signal);
   (void)signal(SIGALRM, on_fatal_signal);
-  alarm(PATIENCE_S);
+  alarm(TIMEOUT_S);
 }
 
 /* The sanitizers call this before they end the process. NOLINTBEGIN(*-reserved-identifier,cert-*)
  */
 void __sanitizer_report_error_summary(const char *summary);
 void __sanitizer_report_error_summary(const char *summary) {
-  (void)fprintf(stderr, "%s\n%s", summary, epitaph);
+  (void)fprintf(stderr, "%s\n%s", summary, crash_message);
 } /* NOLINTEND(*-reserved-identifier,cert-*) */
 
 void journal_print(FILE *stream) {
@@ -52,8 +53,8 @@ unsigned pick(unsigned bound) {
   return mixed % bound;
 }
 
-bool one_in(unsigned odds) {
-  return pick(odds) == 0;
+bool one_in(unsigned count) {
+  return pick(count) == 0;
 }
 
 void note(const struct subject *subject, const char *format, ...) {
@@ -72,7 +73,7 @@ void note(const struct subject *subject, const char *format, ...) {
 void fail(const char *rule, const char *file, int line) {
   journal_print(stderr);
   (void)fprintf(stderr, "%s:%d: seed %u (%s) broke the rule %s\nTo repeat it: model %u 1\n", file,
-                line, current_seed, program.genre ? program.genre->name : "set-up", rule,
+                line, current_seed, program.profile ? program.profile->name : "set-up", rule,
                 current_seed);
   _Exit(1);
 }

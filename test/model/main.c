@@ -1,5 +1,5 @@
 /* model FIRST-SEED COUNT [log]: runs a random program for each seed. With `log` it keeps to the
- * genres that can be compared, and prints all that they do. */
+ * profiles that can be compared, and prints all that they do. */
 #include <dlfcn.h>
 #include <signal.h>
 
@@ -7,7 +7,7 @@
 
 #define HOOKS &idle_kind, &prepare_kind, &check_kind
 
-static const struct genre genres[] = {
+static const struct profile profiles[] = {
     {"timers", .slots = {&timer_kind, &timer_kind, &timer_kind, &timer_kind, &timer_kind,
                          &timer_kind, &timer_kind, &check_kind}},
     {"hooks", .slots = {HOOKS, HOOKS, HOOKS, &timer_kind}},
@@ -20,7 +20,7 @@ static const struct genre genres[] = {
     {"everything",
      .slots = {&stream_kind, &stream_kind, &stream_kind, &udp_kind, &udp_kind, &async_kind,
                &async_kind, &timer_kind, &timer_kind, HOOKS},
-     .jobs = true, .disorderly = true},
+     .jobs = true, .nondeterministic = true},
 };
 
 int main(int count, char **arguments) {
@@ -34,15 +34,15 @@ int main(int count, char **arguments) {
   if (logging)
     puts(dlsym(RTLD_DEFAULT, "xuv_version") ? "xuv" : "libuv");
 
-  (void)signal(SIGPIPE, SIG_IGN); /* for libuv's sake */
+  (void)signal(SIGPIPE, SIG_IGN); /* libuv needs this */
   jobs_open();
   for (unsigned seed = first; seed - first < seeds; seed++) {
-    const struct genre *genre = &genres[seed % (sizeof genres / sizeof *genres)];
-    if (logging && genre->disorderly)
+    const struct profile *profile = &profiles[seed % (sizeof profiles / sizeof *profiles)];
+    if (logging && profile->nondeterministic)
       continue;
     journal_begin(seed);
     clock_freeze(true);
-    program_run(genre);
+    program_run(profile);
     clock_freeze(false);
     if (logging)
       journal_print(stdout);

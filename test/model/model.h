@@ -1,5 +1,5 @@
 /* Random programs for an event loop, and a model of what each may see. A seed decides everything:
- * time stands still unless the program moves it, and the program itself plays every peer. */
+ * the clock is stopped unless the program moves it, and the program itself plays every peer. */
 #ifndef MODEL_H
 #define MODEL_H
 
@@ -27,7 +27,7 @@ struct kind {
   /* The rest are optional. */
   void (*verify)(struct subject *subject);    /* between any two steps, until it is closing */
   void (*after_run)(struct subject *subject); /* uv_run() has made at least one iteration */
-  bool (*settle)(struct subject *subject);    /* plays a willing peer; true once nothing is owed */
+  bool (*drain)(struct subject *subject);     /* has the peer read; true once nothing is pending */
   void (*closed)(struct subject *subject);
 };
 
@@ -36,12 +36,12 @@ extern const struct kind timer_kind, idle_kind, prepare_kind, check_kind, async_
 
 /* What a program is made of. The kernel, not the library, orders descriptors that are ready
  * together, so a program can be compared only if at most one ever is. */
-struct genre {
+struct profile {
   const char *name;
   const struct kind *slots[12];
   bool jobs;
-  bool quiet_peers; /* nothing is read and no write fills a socket, so none needs polling */
-  bool disorderly;  /* many descriptors, and real TCP and UDP: for the model alone */
+  bool quiet_peers;      /* nothing is read and no write fills a socket, so none needs polling */
+  bool nondeterministic; /* many descriptors, and real TCP and UDP: for the model alone */
 };
 
 /* Requests are called back in several phases. */
@@ -58,7 +58,7 @@ enum phase {
 /* The program that is running. */
 extern struct program {
   uv_loop_t loop;
-  const struct genre *genre;
+  const struct profile *profile;
   struct subject *slots[12];
   unsigned requests;
   unsigned runs;      /* calls of uv_run() that have begun */
@@ -67,18 +67,18 @@ extern struct program {
 } program;
 
 /* program.c */
-void program_run(const struct genre *genre);
+void program_run(const struct profile *profile);
 uint64_t program_iteration(void); /* how many times the loop has polled */
 void callback_begin(enum phase phase);
 void callback_end(struct subject *subject); /* takes a few more steps */
 void request_begin(struct subject *subject);
 void request_end(struct subject *subject);
 
-/* journal.c: the seed, and what came of it. */
+/* journal.c: the seed, and its log. */
 void journal_begin(unsigned seed);
 void journal_print(FILE *stream);
 unsigned pick(unsigned bound);
-bool one_in(unsigned odds);
+bool one_in(unsigned count);
 __attribute__((format(printf, 2, 3))) void note(const struct subject *subject, const char *format,
                                                 ...);
 _Noreturn void fail(const char *rule, const char *file, int line);
@@ -93,7 +93,7 @@ uint64_t clock_now(void);
 void jobs_open(void);
 void jobs_act(void);
 void jobs_after_run(void);
-bool jobs_settle(void);
+bool jobs_drain(void);
 void jobs_close(void);
 
 #endif

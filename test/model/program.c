@@ -19,8 +19,8 @@ static struct {
   unsigned closing;
   bool calling;      /* inside a call that is not uv_run() */
   uint64_t position; /* of the last callback, by iteration and phase */
-  uv_idle_t escort;
-  unsigned escort_turns;
+  uv_idle_t idle;
+  unsigned iterations_of_run;
 } state;
 
 uint64_t program_iteration(void) {
@@ -81,7 +81,7 @@ static void close_slot(unsigned slot) {
 }
 
 static void open_slot(unsigned slot) {
-  const struct kind *kind = program.genre->slots[slot];
+  const struct kind *kind = program.profile->slots[slot];
   struct subject *subject = calloc(1, kind->size);
   REQUIRE(subject);
   memset(&subject->as, 0xaa, sizeof subject->as);
@@ -96,8 +96,9 @@ static void open_slot(unsigned slot) {
 static void act_on_slot(unsigned slot) {
   struct subject *subject = program.slots[slot];
   if (!subject) {
-    /* libuv puts an async handle made amid their callbacks out of the order of creation. */
-    if (program.genre->slots[slot] != &async_kind || !program.running || program.genre->disorderly)
+    /* libuv puts an async handle made during their callbacks out of the order of creation. */
+    if (program.profile->slots[slot] != &async_kind || !program.running ||
+        program.profile->nondeterministic)
       open_slot(slot);
   } else if (one_in(14)) {
     close_slot(slot);
@@ -124,17 +125,17 @@ static void act_on_loop(void) {
   }
 }
 
-/* Callbacks favour their own handle, and all steps the first slot, which the genre is about. */
+/* Callbacks favour their own handle, and all steps the first slot, which the profile is about. */
 static void step(const struct subject *own) {
   unsigned slot = one_in(3) ? 0 : pick(state.slot_count);
-  bool selfish = own && one_in(2);
-  for (unsigned i = 0; selfish && i < state.slot_count; i++)
+  bool acts_on_own = own && one_in(2);
+  for (unsigned i = 0; acts_on_own && i < state.slot_count; i++)
     if (program.slots[i] == own)
       slot = i;
   state.calling = true;
   if (one_in(8))
     act_on_loop();
-  else if (program.genre->jobs && one_in(3))
+  else if (program.profile->jobs && one_in(3))
     jobs_act();
   else
     act_on_slot(slot);
@@ -162,9 +163,9 @@ void callback_end(struct subject *subject) {
   take_steps(subject, pick(3));
 }
 
-/* Time stands still, so a loop that waited would wait for ever. */
-static void on_escort(uv_idle_t *idle) {
-  if (++state.escort_turns == LONGEST_RUN)
+/* The clock is stopped, so a loop that waited would wait for ever. */
+static void on_nonblocking_idle(uv_idle_t *idle) {
+  if (++state.iterations_of_run == LONGEST_RUN)
     uv_stop(idle->loop);
 }
 
@@ -172,16 +173,16 @@ static void run(uv_run_mode mode) {
   uint64_t before = program_iteration();
   bool must_iterate = uv_loop_alive(&program.loop) && !program.loop.stop_flag;
   note(NULL, "run in mode %d, alive %d", mode, uv_loop_alive(&program.loop));
-  state.escort_turns = 0;
+  state.iterations_of_run = 0;
   if (mode != UV_RUN_NOWAIT)
-    uv_idle_start(&state.escort, on_escort);
+    uv_idle_start(&state.idle, on_nonblocking_idle);
   uv_update_time(&program.loop); /* xuv does this in every mode, and libuv does not */
   program.runs++;
   program.run_began = clock_now();
   program.running = true;
   int alive = uv_run(&program.loop, mode);
   program.running = false;
-  uv_idle_stop(&state.escort);
+  uv_idle_stop(&state.idle);
 
   uint64_t iterations = program_iteration() - before;
   note(NULL, "returned %d", alive != 0);
@@ -195,53 +196,53 @@ static void run(uv_run_mode mode) {
     jobs_after_run();
 }
 
-/* With willing peers and nothing closed, all that was asked for must happen. */
-static void settle(void) {
-  uv_ref((uv_handle_t *)&state.escort);
+/* With peers that read and nothing closed, all that was asked for must happen. */
+static void drain_all(void) {
+  uv_ref((uv_handle_t *)&state.idle);
   for (unsigned runs = 0;; runs++) {
-    bool settled = jobs_settle();
+    bool drained = jobs_drain();
     for (unsigned i = 0; i < state.slot_count; i++)
-      if (program.slots[i] && program.slots[i]->kind->settle)
-        settled &= program.slots[i]->kind->settle(program.slots[i]);
-    if (settled && program.requests == 0)
+      if (program.slots[i] && program.slots[i]->kind->drain)
+        drained &= program.slots[i]->kind->drain(program.slots[i]);
+    if (drained && program.requests == 0)
       break;
     REQUIRE(runs < SETTLING_RUNS);
-    uv_idle_start(&state.escort, on_escort);
+    uv_idle_start(&state.idle, on_nonblocking_idle);
     uv_update_time(&program.loop);
     program.running = true;
-    state.escort_turns = 0;
+    state.iterations_of_run = 0;
     uv_run(&program.loop, UV_RUN_NOWAIT);
     program.running = false;
     if (runs > 100)
       uv_sleep(1); /* TCP may be waiting on a timer of the kernel's */
   }
-  uv_idle_stop(&state.escort);
-  uv_unref((uv_handle_t *)&state.escort);
+  uv_idle_stop(&state.idle);
+  uv_unref((uv_handle_t *)&state.idle);
 }
 
 static void finish(void) {
   if (one_in(2))
-    settle();
+    drain_all();
   for (unsigned i = 0; i < state.slot_count; i++)
     if (program.slots[i])
       close_slot(i);
-  uv_close((uv_handle_t *)&state.escort, NULL);
-  (void)jobs_settle();
+  uv_close((uv_handle_t *)&state.idle, NULL);
+  (void)jobs_drain();
   program.loop.stop_flag = 0;
   program.running = true;
   REQUIRE(uv_run(&program.loop, UV_RUN_DEFAULT) == 0);
   REQUIRE(state.closing == 0 && program.requests == 0);
 }
 
-void program_run(const struct genre *genre) {
+void program_run(const struct profile *profile) {
   memset(&state, 0, sizeof state);
-  program = (struct program){.genre = genre};
-  while (state.slot_count < SLOTS && genre->slots[state.slot_count])
+  program = (struct program){.profile = profile};
+  while (state.slot_count < SLOTS && profile->slots[state.slot_count])
     state.slot_count++;
   if (uv_loop_init(&program.loop) != 0)
     abort();
-  uv_idle_init(&program.loop, &state.escort);
-  uv_unref((uv_handle_t *)&state.escort);
+  uv_idle_init(&program.loop, &state.idle);
+  uv_unref((uv_handle_t *)&state.idle);
 
   for (state.steps_left = STEPS; state.steps_left > 0;) {
     take_steps(NULL, pick(8));

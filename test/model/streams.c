@@ -39,7 +39,7 @@ static bool is_allowed(const struct stream *stream, int status) {
 /* The peer */
 
 static void peer_drain(struct stream *stream, unsigned reads) {
-  static char bytes[LONGEST_STRETCH];
+  static char bytes[LONGEST_PART];
   for (; stream->peer >= 0 && reads > 0; reads--) {
     ssize_t size = recv(stream->peer, bytes, sizeof bytes, MSG_DONTWAIT);
     if (size == 0)
@@ -55,14 +55,14 @@ static void peer_drain(struct stream *stream, unsigned reads) {
 /* libuv may try a backlog again before it polls, and xuv does not, so a peer that made room just
  * then would tell them apart. */
 static bool peer_must_wait(const struct stream *stream) {
-  return stream->subject.as.stream.write_queue_size > 0 && !program.genre->disorderly &&
+  return stream->subject.as.stream.write_queue_size > 0 && !program.profile->nondeterministic &&
          (program.running || stream->wrote_in == program_iteration());
 }
 
 static void peer_act(struct stream *stream) {
   if (stream->peer < 0 || peer_must_wait(stream))
     return;
-  if (one_in(16) && (program.genre->disorderly || stream->subject.requests < 2)) {
+  if (one_in(16) && (program.profile->nondeterministic || stream->subject.requests < 2)) {
     note(&stream->subject, "peer hangs up");
     close(stream->peer);
     stream->peer = -1;
@@ -180,10 +180,10 @@ static void connect_to_peer(struct stream *stream, bool tcp) {
 
 static void open_stream(struct subject *subject) {
   struct stream *stream = (struct stream *)subject;
-  bool quiet = program.genre->quiet_peers;
+  bool quiet = program.profile->quiet_peers;
   if (!quiet && one_in(2)) {
     note(subject, "connect");
-    connect_to_peer(stream, program.genre->disorderly && !one_in(3));
+    connect_to_peer(stream, program.profile->nondeterministic && !one_in(3));
   } else {
     int pair[2];
     REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, pair) == 0);
@@ -198,7 +198,7 @@ static void open_stream(struct subject *subject) {
 /* Steps */
 
 static void write_some(struct stream *stream, bool only_try) {
-  bool quiet = program.genre->quiet_peers;
+  bool quiet = program.profile->quiet_peers;
   uv_buf_t buffers[6];
   unsigned count = one_in(2) ? 1 : 1 + pick(6);
   size_t end = stream->offered;
@@ -206,7 +206,7 @@ static void write_some(struct stream *stream, bool only_try) {
     /* libuv takes one more poll over a write that ends in an empty buffer, and does not make
      * others wait behind one that is all empty. */
     bool may_wait = stream->connecting || stream->peer < 0;
-    unsigned least = (i > 0 || may_wait) && i + 1 == count && !program.genre->disorderly;
+    unsigned least = (i > 0 || may_wait) && i + 1 == count && !program.profile->nondeterministic;
     buffers[i] = uv_buf_init(bytes_at(end), least + (!quiet && one_in(8) ? pick(20000) : pick(20)));
   }
   if (quiet && stream->writes_made == QUIET_WRITES)
@@ -238,8 +238,9 @@ static void write_some(struct stream *stream, bool only_try) {
 }
 
 static void shut_down(struct stream *stream) {
-  /* From a write callback, libuv's shutdown overtakes the callbacks of newer writes. */
-  if (stream->in_write_callback && stream->subject.requests > 0 && !program.genre->disorderly)
+  /* From a write callback, libuv's shutdown is called back before the callbacks of newer writes. */
+  if (stream->in_write_callback && stream->subject.requests > 0 &&
+      !program.profile->nondeterministic)
     return;
   uv_shutdown_t spare;
   uv_shutdown_t *req = stream->shutting ? &spare : &stream->shutdown;
@@ -265,16 +266,16 @@ static void act(struct subject *subject) {
   struct stream *stream = (struct stream *)subject;
   unsigned choice = pick(24);
   /* libuv can lose a shutdown that waits for a connection. */
-  if (choice == 0 && stream->connecting && !program.genre->disorderly)
+  if (choice == 0 && stream->connecting && !program.profile->nondeterministic)
     return;
   /* It may leave a write behind a failed one to the poll, ahead of other streams' callbacks. */
-  if (choice < 10 && stream->peer < 0 && subject->requests > 0 && program.genre->quiet_peers)
+  if (choice < 10 && stream->peer < 0 && subject->requests > 0 && program.profile->quiet_peers)
     return;
   if (choice == 0)
     shut_down(stream);
   else if (choice < 10)
     write_some(stream, choice < 3);
-  else if (choice < 15 && !program.genre->quiet_peers)
+  else if (choice < 15 && !program.profile->quiet_peers)
     set_reading(stream, choice < 14);
   else
     peer_act(stream);
@@ -287,7 +288,7 @@ static void verify(struct subject *subject) {
   REQUIRE(subject->as.stream.write_queue_size == 0 || stream->writes_ended < stream->writes_made);
 }
 
-static bool settle(struct subject *subject) {
+static bool drain(struct subject *subject) {
   struct stream *stream = (struct stream *)subject;
   if (!peer_must_wait(stream))
     peer_drain(stream, 100);
@@ -308,4 +309,4 @@ static void closed(struct subject *subject) {
 }
 
 const struct kind stream_kind = {"stream",         sizeof(struct stream), open_stream,     act,
-                                 .verify = verify, .settle = settle,      .closed = closed};
+                                 .verify = verify, .drain = drain,        .closed = closed};

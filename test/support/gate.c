@@ -63,8 +63,8 @@ void gate_open(void) {
 }
 
 void occupy_pool(uv_loop_t *loop) {
-  static uv_work_t occupant;
+  static uv_work_t blocking_job;
   EXPECT_OK(uv_os_setenv("UV_THREADPOOL_SIZE", "1"));
-  EXPECT_OK(uv_queue_work(loop, &occupant, blocked_job, NULL));
+  EXPECT_OK(uv_queue_work(loop, &blocking_job, blocked_job, NULL));
   gate_await(1);
 }

@@ -70,7 +70,7 @@ int udp_bound(uv_loop_t *loop, uv_udp_t *udp) {
   return udp_port(udp);
 }
 
-struct meeting {
+struct pairing {
   union uv_any_handle server;
   uv_connect_t request;
   uv_stream_t *accepted;
@@ -78,29 +78,29 @@ struct meeting {
 };
 
 static void server_closed(uv_handle_t *server) {
-  ((struct meeting *)server)->steps_left--;
+  ((struct pairing *)server)->steps_left--;
 }
 
 static void accept_one(uv_stream_t *server, int status) {
   EXPECT_OK(status);
-  EXPECT_OK(uv_accept(server, ((struct meeting *)server)->accepted));
+  EXPECT_OK(uv_accept(server, ((struct pairing *)server)->accepted));
   CLOSE(server, server_closed);
 }
 
 static void connected(uv_connect_t *request, int status) {
   EXPECT_OK(status);
-  ((struct meeting *)request->data)->steps_left--;
+  ((struct pairing *)request->data)->steps_left--;
 }
 
 void tcp_pair(uv_loop_t *loop, uv_tcp_t *client, uv_tcp_t *accepted) {
-  struct meeting meeting = {.accepted = STREAM_OF(accepted), .steps_left = 2};
-  int port = tcp_listener(loop, &meeting.server.tcp, accept_one);
+  struct pairing pairing = {.accepted = STREAM_OF(accepted), .steps_left = 2};
+  int port = tcp_listener(loop, &pairing.server.tcp, accept_one);
   EXPECT_OK(uv_tcp_init(loop, client));
   EXPECT_OK(uv_tcp_init(loop, accepted));
   client->data = accepted->data = NULL;
-  meeting.request.data = &meeting;
-  EXPECT_OK(uv_tcp_connect(&meeting.request, client, loopback(port), connected));
-  RUN_UNTIL(loop, meeting.steps_left == 0);
+  pairing.request.data = &pairing;
+  EXPECT_OK(uv_tcp_connect(&pairing.request, client, loopback(port), connected));
+  RUN_UNTIL(loop, pairing.steps_left == 0);
 }
 
 const char *pipe_name(void) {
@@ -113,18 +113,18 @@ const char *pipe_name(void) {
 
 void pipe_pair(uv_loop_t *loop, uv_pipe_t *client, uv_pipe_t *accepted, int ipc) {
   static unsigned serial;
-  struct meeting meeting = {.accepted = STREAM_OF(accepted), .steps_left = 2};
+  struct pairing pairing = {.accepted = STREAM_OF(accepted), .steps_left = 2};
   char name[96];
   (void)snprintf(name, sizeof name, "%s-%u", pipe_name(), serial++);
-  EXPECT_OK(uv_pipe_init(loop, &meeting.server.pipe, 0));
-  EXPECT_OK(uv_pipe_bind(&meeting.server.pipe, name));
-  EXPECT_OK(uv_listen(&meeting.server.stream, 1, accept_one));
+  EXPECT_OK(uv_pipe_init(loop, &pairing.server.pipe, 0));
+  EXPECT_OK(uv_pipe_bind(&pairing.server.pipe, name));
+  EXPECT_OK(uv_listen(&pairing.server.stream, 1, accept_one));
   EXPECT_OK(uv_pipe_init(loop, client, ipc));
   EXPECT_OK(uv_pipe_init(loop, accepted, ipc));
   client->data = accepted->data = NULL;
-  meeting.request.data = &meeting;
-  uv_pipe_connect(&meeting.request, client, name, connected);
-  RUN_UNTIL(loop, meeting.steps_left == 0);
+  pairing.request.data = &pairing;
+  uv_pipe_connect(&pairing.request, client, name, connected);
+  RUN_UNTIL(loop, pairing.steps_left == 0);
 }
 
 const uv_buf_t *text_buffer(const char *text) {

@@ -61,7 +61,8 @@ static bool image_map(struct image *image, const char *path, off_t size) {
 
 #define HOLDS(image, text) (memmem((image)->bytes, (image)->size, text, sizeof(text) - 1) != NULL)
 
-/* It names no shared libuv, yet has libuv's symbols or, if stripped, strings peculiar to libuv. */
+/* It names no shared libuv, yet has libuv's symbols or, if stripped, strings that only libuv has.
+ */
 static bool has_libuv_inside(const struct image *image) {
   if (HOLDS(image, "\0libuv.so") || HOLDS(image, "libuv.1.dylib\0"))
     return false;

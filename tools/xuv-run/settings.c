@@ -41,7 +41,7 @@ static bool may_be_trace(const char *path) {
 
 /* Removes an old trace, for the first process to find the name free takes it. Gives NULL, or the
  * reason that no trace can go there. */
-static const char *clear_place(const char *path) {
+static const char *remove_old_trace(const char *path) {
   struct stat status;
   if (lstat(path, &status) == 0) {
     if (!S_ISREG(status.st_mode))
@@ -53,16 +53,16 @@ static const char *clear_place(const char *path) {
   if (errno != ENOENT || path[strlen(path) - 1] == '/')
     return strerror(errno);
   char *copy = text_format("%s", path);
-  const char *obstacle = access(dirname(copy), W_OK | X_OK) == 0 ? NULL : strerror(errno);
+  const char *reason = access(dirname(copy), W_OK | X_OK) == 0 ? NULL : strerror(errno);
   free(copy);
-  return obstacle;
+  return reason;
 }
 
 void settings_trace(const char *file) {
   char *path = absolute_path(file);
-  const char *obstacle = clear_place(path);
-  if (obstacle != NULL)
-    fail(EXIT_OWN_FAILURE, "cannot write the trace to %s: %s", file, obstacle);
+  const char *reason = remove_old_trace(path);
+  if (reason != NULL)
+    fail(EXIT_OWN_FAILURE, "cannot write the trace to %s: %s", file, reason);
   environment_set("XUV_TRACE", path);
   free(path);
 }

@@ -1,4 +1,4 @@
-/* The 4-ary heap. Sifting moves a hole, and writes the travelling entry once. */
+/* The 4-ary heap. Sifting moves a hole, and writes the moved entry once. */
 #include "base/heap.h"
 
 #include "base/memory.h"

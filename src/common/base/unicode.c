@@ -12,7 +12,7 @@ enum {
   LAST_CODE_POINT = 0x10FFFF
 };
 
-/* The shortest form is the only valid one: a longer one could smuggle in a NUL or a slash. */
+/* The shortest form is the only valid one: a longer one could hide a NUL or a slash. */
 static size_t wtf8_size(uint32_t code_point) {
   return 1U + (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= FIRST_PAIRED);
 }

@@ -1,4 +1,4 @@
-/* Observing jobs. A request has no room to spare, so each has a record, filed by its address. */
+/* Observing jobs. A request has no room to spare, so each has a record, keyed by its address. */
 #include "base/memory.h"
 #include "observe/observer.h"
 #include "seam/job_observer.h"

@@ -6,7 +6,7 @@
 
 #define TROUBLE_INTERVAL NS_PER_SECOND
 
-static void announce(struct loop *loop, xuv_notice_t notice, const char *format, ...) {
+static void send_notice(struct loop *loop, xuv_notice_t notice, const char *format, ...) {
   char text[DETAIL_SIZE + 2 * NAME_SIZE];
   va_list arguments;
   va_start(arguments, format);
@@ -22,13 +22,13 @@ static void announce(struct loop *loop, xuv_notice_t notice, const char *format,
 }
 
 void notice_slow_call(struct loop *loop, const struct call *call, uint64_t duration) {
-  announce(loop, (xuv_notice_t){.type = XUV_NOTICE_SLOW, .duration = duration},
-           "slow %s callback: %.3f ms in %s", call->kind, (double)duration / NS_PER_MS,
-           names_find(&loop->observer->names, call->function));
+  send_notice(loop, (xuv_notice_t){.type = XUV_NOTICE_SLOW, .duration = duration},
+              "slow %s callback: %.3f ms in %s", call->kind, (double)duration / NS_PER_MS,
+              names_find(&loop->observer->names, call->function));
 }
 
 /* Trouble tends to repeat for as long as its cause lasts. */
-static bool is_news(struct observer *observer, const char *what) {
+static bool is_new(struct observer *observer, const char *what) {
   uint64_t now = uv_hrtime();
   struct trouble *oldest = observer->troubles;
   for (size_t i = 0; i < COUNT_OF(observer->troubles); i++) {
@@ -43,7 +43,7 @@ static bool is_news(struct observer *observer, const char *what) {
 }
 
 void observer_trouble(struct loop *loop, const uv_handle_t *handle, const char *what, int error) {
-  if (!is_news(loop->observer, what))
+  if (!is_new(loop->observer, what))
     return;
   xuv_notice_t notice = {.type = XUV_NOTICE_TROUBLE, .handle = handle, .error = error};
   char reason[NAME_SIZE];
@@ -51,9 +51,9 @@ void observer_trouble(struct loop *loop, const uv_handle_t *handle, const char *
   if (handle && uv_is_active(handle)) {
     struct description about;
     describe_handle(handle, &about);
-    announce(loop, notice, "%s: %s: %s %s", what, reason, about.type, about.detail);
+    send_notice(loop, notice, "%s: %s: %s %s", what, reason, about.type, about.detail);
   } else {
-    announce(loop, notice, "%s: %s", what, reason);
+    send_notice(loop, notice, "%s: %s", what, reason);
   }
 }
 
@@ -72,15 +72,15 @@ static bool is_wrong_thread(struct observer *observer) {
 
 void observer_check_thread(struct loop *loop, const uv_handle_t *handle, const char *action) {
   if (is_checked(loop) && is_wrong_thread(loop->observer))
-    announce(loop, (xuv_notice_t){.type = XUV_NOTICE_MISUSE, .handle = handle},
-             "the wrong thread tried to %s: another is running the loop", action);
+    send_notice(loop, (xuv_notice_t){.type = XUV_NOTICE_MISUSE, .handle = handle},
+                "the wrong thread tried to %s: another is running the loop", action);
 }
 
 void observer_closed_twice(struct loop *loop, const uv_handle_t *handle) {
   if (is_checked(loop))
-    announce(loop, (xuv_notice_t){.type = XUV_NOTICE_MISUSE, .handle = handle},
-             "double close of %s handle %p", uv_handle_type_name(handle->type),
-             (const void *)handle);
+    send_notice(loop, (xuv_notice_t){.type = XUV_NOTICE_MISUSE, .handle = handle},
+                "double close of %s handle %p", uv_handle_type_name(handle->type),
+                (const void *)handle);
 }
 
 /* A new request is uninitialised memory, so only the loop's own list can tell. */
@@ -102,7 +102,7 @@ int observer_check_request(struct loop *loop, const uv_req_t *request) {
     return 0;
   struct description about;
   describe_request(request, &about);
-  announce(loop, (xuv_notice_t){.type = XUV_NOTICE_MISUSE}, "%s request %p reused in flight%s%s",
-           about.type, (const void *)request, about.detail[0] ? ": " : "", about.detail);
+  send_notice(loop, (xuv_notice_t){.type = XUV_NOTICE_MISUSE}, "%s request %p reused in flight%s%s",
+              about.type, (const void *)request, about.detail[0] ? ": " : "", about.detail);
   return UV_EBUSY;
 }

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "seam/os.h"
 
-/* A wait shorter than this was only a look, and is left out of the trace. */
+/* A wait shorter than this was a poll that did not block, and is left out of the trace. */
 #define SHORTEST_TRACED_WAIT UINT64_C(10000)
 
 _Static_assert(PHASE_COUNT == XUV_PHASE_COUNT + 1, "the phases differ, beyond PHASE_NONE");
@@ -168,20 +168,20 @@ int xuv_stats_reset(uv_loop_t *loop) {
 }
 
 /* What the environment asks of every loop. */
-static xuv_observe_options_t asked;
+static xuv_observe_options_t requested;
 
 static void read_environment(void) {
   const char *slow = os_setting("XUV_SLOW");
   if (slow && slow[0]) {
     size_t digits = strspn(slow, "0123456789");
     if (slow[digits] == '\0')
-      asked.slow = strtoull(slow, NULL, 10);
+      requested.slow = strtoull(slow, NULL, 10);
     else
       (void)fputs("xuv: XUV_SLOW is ignored: it must be a number of nanoseconds\n", stderr);
   }
   const char *checked = os_setting("XUV_CHECKED");
   if (checked && checked[0] && strcmp(checked, "0") != 0)
-    asked.flags |= XUV_OBSERVE_CHECKED;
+    requested.flags |= XUV_OBSERVE_CHECKED;
   const char *path = os_setting("XUV_TRACE");
   if (path && path[0])
     trace_start_shared(path);
@@ -190,6 +190,6 @@ static void read_environment(void) {
 void observer_loop_opened(struct loop *loop) {
   static uv_once_t once = UV_ONCE_INIT;
   uv_once(&once, read_environment);
-  if (asked.slow > 0 || asked.flags != 0 || trace_is_on())
-    xuv_observe(loop->public, &asked); /* without the memory, the loop goes unobserved */
+  if (requested.slow > 0 || requested.flags != 0 || trace_is_on())
+    xuv_observe(loop->public, &requested); /* without the memory, the loop goes unobserved */
 }

@@ -1,4 +1,4 @@
-/* The trace file. Events gather in a buffer of fixed size. Each write ends with the open spans and
+/* The trace file. Events collect in a buffer of fixed size. Each write ends with the open spans and
  * the closing bracket, and the next write replaces those, so the file is whole between writes. */
 #include <stdlib.h>
 
@@ -87,7 +87,7 @@ static int write_at(uv_file file, int64_t offset, char *bytes, const char *end) 
 }
 
 /* After a write that failed half-way, as on a full disk, keeps what came before it readable. */
-static void cut_back(const struct recording *recording) {
+static void truncate_to_last_write(const struct recording *recording) {
   char bracket[] = "]";
   uv_fs_t request;
   if (recording->size > 0 && write_at(recording->file, recording->size, bracket, bracket + 1) == 0)
@@ -156,7 +156,7 @@ static void flush(struct recording *recording) {
   if (!error)
     error = set_length(recording, recording->size + (end - recording->buffer));
   if (error) {
-    cut_back(recording);
+    truncate_to_last_write(recording);
     fail(recording, error);
   }
   recording->size += recording->end - recording->buffer;
@@ -263,11 +263,11 @@ static int create_lock(void) {
   return uv_mutex_init(&trace.lock);
 }
 
-static int follow_exit(void) {
+static int register_exit_handler(void) {
   return atexit(flush_at_exit) == 0 ? 0 : UV_ENOMEM;
 }
 
-static int follow_forks(void) {
+static int register_fork_handlers(void) {
   return os_at_fork(before_fork, after_fork, after_fork_in_child);
 }
 
@@ -308,7 +308,7 @@ static int record_to(const char *path, bool is_shared) {
 }
 
 static int lock(void) {
-  static const setup_step steps[] = {create_lock, follow_exit, follow_forks};
+  static const setup_step steps[] = {create_lock, register_exit_handler, register_fork_handlers};
   static struct setup setup;
   int error = setup_run(&setup, steps, COUNT_OF(steps));
   if (!error)

@@ -1,4 +1,4 @@
-/* Telling the time, and letting it pass. */
+/* The clocks, and sleeping. */
 #include "seam/os.h"
 
 #include <uv.h>

@@ -106,7 +106,7 @@ SCENARIO(wakeups) {
   TRY(uv_pipe(ends, UV_NONBLOCK_PIPE, UV_NONBLOCK_PIPE));
   own_descriptor(ends[0]);
   UNHARMED(EXPECT_EQ(write(own_descriptor(ends[1]), "x", 1), 1));
-  allow_error(UV_ENOENT); /* epoll_ctl() is taken at its word, and the other operation fails */
+  allow_error(UV_ENOENT); /* epoll_ctl() is believed, and the other operation fails */
   TRY(uv_poll_init(loop, &poll, ends[0]));
   TRY(uv_poll_start(&poll, UV_READABLE, on_readiness));
   await_calls(3);
@@ -126,7 +126,7 @@ static void on_file_event(uv_fs_event_t *watch, const char *name, int events, in
   calls++;
 }
 
-/* The parent only passes on the verdict. */
+/* The parent only passes on the exit status. */
 static void go_on_as_a_child(void) {
   int status;
   pid_t child = fork();
@@ -223,7 +223,7 @@ static void open_gate(uv_work_t *request) {
     uv_sem_post(&gate);
 }
 
-static void on_patience_spent(uv_timer_t *timer) {
+static void on_wait_timeout(uv_timer_t *timer) {
   (void)timer;
   if (fault_has_harmed())
     open_gate(NULL);
@@ -237,7 +237,7 @@ SCENARIO(growing_pools) {
   EXPECT(xuv_default_pool());
   EXPECT_OK(uv_sem_init(&gate, 0));
   EXPECT_OK(uv_timer_init(loop, &patience));
-  EXPECT_OK(uv_timer_start(&patience, on_patience_spent, 30, 30));
+  EXPECT_OK(uv_timer_start(&patience, on_wait_timeout, 30, 30));
   EXPECT_OK(REQUEST(jobs, uv_queue_work(loop, jobs, wait_at_gate, after_work)));
   begin();
   for (uv_work_t *job = jobs + 1; job < jobs + 5; job++)

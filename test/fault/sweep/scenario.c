@@ -169,7 +169,7 @@ void await_text(const struct inbox *inbox, size_t size) {
   EXPECT_MEM(inbox->bytes, text, size);
 }
 
-/* Giving back */
+/* Releasing */
 
 void at_end(void (*release)(void)) {
   EXPECT_LT(run.release_count, MOST_KEPT);
@@ -186,7 +186,7 @@ static void on_close(uv_handle_t *handle) {
   run.handles--;
 }
 
-/* The fault may strike here too. */
+/* The fault may be injected here too. */
 static void close_handles(void) {
   run.is_closing = true;
   uv_walk(&loop, count_handle, NULL);
@@ -196,7 +196,7 @@ static void close_handles(void) {
   EXPECT_EQ(run.requests, 0);
 }
 
-static void give_back(void) {
+static void release_resources(void) {
   while (run.release_count > 0)
     run.releases[--run.release_count]();
   release_resources();
@@ -210,7 +210,7 @@ static void run_once(const struct scenario *scenario, const char *folder, bool h
     await_requests();
   }
   close_handles();
-  give_back();
+  release_resources();
   leave_folder();
 }
 

@@ -76,7 +76,7 @@ void on_connect(uv_connect_t *request, int status);
 void on_write(uv_write_t *request, int status);
 void on_shutdown(uv_shutdown_t *request, int status);
 
-/* What the scenario has to give back, whether or not it is abandoned. */
+/* What the scenario has to release, whether or not it is abandoned. */
 void at_end(void (*release)(void));
 int own_descriptor(int64_t fd);
 int give_descriptor(int fd);

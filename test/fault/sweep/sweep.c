@@ -13,7 +13,7 @@
 #include "scenario.h"
 
 enum {
-  LANES = 8, /* more than there are processors, since some faults make the library wait */
+  SLOTS = 8, /* more than there are processors, since some faults make the library wait */
   SAMPLE_ONE_IN = 12,
   MOST_FAILURES = 3
 };
@@ -22,12 +22,12 @@ static struct scenario *scenarios;
 
 static struct sweep {
   const struct scenario *scenario;
-  struct lane {
+  struct slot {
     pid_t pid; /* 0 if it is free */
     char name[64];
-  } lanes[LANES];
-  struct tally *tallies; /* one for each lane */
-  unsigned tried, struck, failures;
+  } slots[SLOTS];
+  struct tally *tallies; /* one for each slot */
+  unsigned tried, injected, failures;
 } sweep;
 
 void scenario_add(struct scenario *scenario) {
@@ -59,54 +59,54 @@ static bool is_chosen(const struct fault *fault, const char *name) {
   return true;
 }
 
-/* Waits for any lane to finish, and gives it. */
-static struct lane *collect(void) {
+/* Waits for any slot to finish, and gives it. */
+static struct slot *collect(void) {
   int status;
   pid_t pid = wait(&status);
-  struct lane *lane = sweep.lanes;
+  struct slot *slot = sweep.slots;
   EXPECT_GT(pid, 0);
-  while (lane->pid != pid)
-    lane++;
-  lane->pid = 0;
-  host_remove_folder(lane->name);
-  sweep.struck += sweep.tallies[lane - sweep.lanes].injected > 0;
+  while (slot->pid != pid)
+    slot++;
+  slot->pid = 0;
+  host_remove_folder(slot->name);
+  sweep.injected += sweep.tallies[slot - sweep.slots].injected > 0;
   if (status != 0) {
     sweep.failures++;
     bool hung = WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM;
     (void)fprintf(stderr, "%s %s with SWEEP_ONLY=%s\n", sweep.scenario->name,
-                  hung ? "hung" : "failed", lane->name);
+                  hung ? "hung" : "failed", slot->name);
   }
-  return lane;
+  return slot;
 }
 
 static void collect_all(void) {
-  for (struct lane *lane = sweep.lanes; lane < sweep.lanes + LANES; lane++)
-    while (lane->pid)
+  for (struct slot *slot = sweep.slots; slot < sweep.slots + SLOTS; slot++)
+    while (slot->pid)
       collect();
   if (sweep.failures > 0)
     FAIL("%s did not withstand %u faults", sweep.scenario->name, sweep.failures);
 }
 
-static struct lane *free_lane(void) {
-  for (struct lane *lane = sweep.lanes; lane < sweep.lanes + LANES; lane++)
-    if (!lane->pid)
-      return lane;
+static struct slot *free_slot(void) {
+  for (struct slot *slot = sweep.slots; slot < sweep.slots + SLOTS; slot++)
+    if (!slot->pid)
+      return slot;
   return collect();
 }
 
 static void launch(struct fault fault) {
-  char name[sizeof sweep.lanes->name];
+  char name[sizeof sweep.slots->name];
   name_fault(&fault, name, sizeof name);
   if (!is_chosen(&fault, name) || sweep.failures >= MOST_FAILURES)
     return;
-  struct lane *lane = free_lane();
-  struct tally *tally = memset(&sweep.tallies[lane - sweep.lanes], 0, sizeof *tally);
-  memcpy(lane->name, name, sizeof name);
+  struct slot *slot = free_slot();
+  struct tally *tally = memset(&sweep.tallies[slot - sweep.slots], 0, sizeof *tally);
+  memcpy(slot->name, name, sizeof name);
   sweep.tried++;
   (void)fflush(NULL);
-  lane->pid = fork();
-  EXPECT_GE(lane->pid, 0);
-  if (lane->pid == 0) {
+  slot->pid = fork();
+  EXPECT_GE(slot->pid, 0);
+  if (slot->pid == 0) {
     alarm(HUNG_SECONDS);
     EXPECT(mkdir(name, 0755) == 0 && chdir(name) == 0);
     scenario_try(sweep.scenario, &fault, tally);
@@ -125,7 +125,7 @@ static void launch_all_for(enum call call, unsigned nth) {
 /* Adds to `made` how often the scenario makes each call when none fails. */
 static void count_calls(const struct scenario *scenario, unsigned made[CALL_COUNT]) {
   sweep = (struct sweep){.scenario = scenario};
-  sweep.tallies = mmap(NULL, LANES * sizeof *sweep.tallies, PROT_READ | PROT_WRITE,
+  sweep.tallies = mmap(NULL, SLOTS * sizeof *sweep.tallies, PROT_READ | PROT_WRITE,
                        MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   EXPECT(sweep.tallies != MAP_FAILED);
   launch((struct fault){.kind = FAULT_NONE});
@@ -145,7 +145,7 @@ void scenario_sweep(const struct scenario *scenario) {
     for (unsigned nth = 1; nth <= made[call]; nth++)
       launch_all_for(call, nth);
   collect_all();
-  printf("%s: %u faults struck in %u runs\n", scenario->name, sweep.struck, sweep.tried);
+  printf("%s: %u faults injected in %u runs\n", scenario->name, sweep.injected, sweep.tried);
   (void)fflush(stdout);
 }
 
