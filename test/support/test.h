@@ -54,7 +54,7 @@ const char *test_folder(void);
 /** The loop of the running TEST. */
 uv_loop_t *test_loop(void);
 
-/** Closes every handle of `loop` that is still open, and runs it dry. */
+/** Closes every handle of `loop` that is still open, and runs it until it ends. */
 void close_all(uv_loop_t *loop);
 
 /** uv_close() for a handle of any type. */

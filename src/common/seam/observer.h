@@ -37,7 +37,7 @@ void observer_phase(struct loop *loop, enum phase phase);
 void observer_enter(struct loop *loop, struct call *call);
 void observer_leave(struct loop *loop, const struct call *call);
 
-/* Something failed that no callback will hear of. `handle` may be NULL. */
+/* Something failed that no callback will receive. `handle` may be NULL. */
 void observer_trouble(struct loop *loop, const uv_handle_t *handle, const char *what, int error);
 
 /* Checked mode. The first is called on whichever thread used the loop, maybe the wrong one. */

@@ -53,7 +53,7 @@ int fs_listing_open(uv_fs_t *req) {
   return error;
 }
 
-/* An error after some entries is held back: if it lasts, the next call meets it. */
+/* An error after some entries is held back: if it lasts, the next call gets it. */
 ssize_t fs_listing_read(uv_dir_t *dir) {
   size_t count = 0;
   int error = 0;

@@ -4,18 +4,18 @@
 #include "loop/timer.h"
 #include "work/subjects.h"
 
-/* One run of polling, from a start to a stop. A stat cannot be interrupted, so a stopped survey
- * lingers until its stat returns, while the handle may go on with another. */
-struct survey {
-  struct list others; /* a ring of the handle's surveys */
+/* One session of polling, from a start to a stop. A stat cannot be interrupted, so a stopped
+ * session lingers until its stat returns, while the handle may go on with another. */
+struct session {
+  struct list others; /* a ring of the handle's sessions */
   uv_fs_poll_t *handle;
   uv_fs_poll_cb callback; /* NULL once stopped */
-  bool asking;            /* `request` is in use */
+  bool stat_in_flight;    /* `request` is in use */
   bool has_outcome;
   int status;
   uv_stat_t last_seen; /* by the last stat that succeeded */
   uint64_t interval;
-  uint64_t asked_at;
+  uint64_t stat_started_at;
   uv_timer_t timer;
   uv_fs_t request;
   char path[];
@@ -23,21 +23,22 @@ struct survey {
 
 struct fs_poll {
   uv_handle_t handle;
-  struct survey *survey; /* the running one if the handle is active, else any that lingers */
+  struct session
+      *session; /* the running one if the handle is active, else any whose stat is in flight */
 };
 OVERLAY(fs_poll, uv_fs_poll_t)
 
-static void survey_free(struct survey *survey) {
-  struct fs_poll *poll = fs_poll_of(survey->handle);
-  if (list_is_empty(&survey->others)) {
-    poll->survey = NULL;
+static void session_free(struct session *session) {
+  struct fs_poll *poll = fs_poll_of(session->handle);
+  if (list_is_empty(&session->others)) {
+    poll->session = NULL;
     if (handle_is_closing(poll))
       handle_release(poll);
-  } else if (poll->survey == survey) {
-    poll->survey = CONTAINER_OF(survey->others.next, struct survey, others);
+  } else if (poll->session == session) {
+    poll->session = CONTAINER_OF(session->others.next, struct session, others);
   }
-  list_remove(&survey->others);
-  memory_free(survey);
+  list_remove(&session->others);
+  memory_free(session);
 }
 
 static bool same_time(uv_timespec_t a, uv_timespec_t b) {
@@ -53,58 +54,58 @@ static bool same_status(const uv_stat_t *a, const uv_stat_t *b) {
          a->st_gen == b->st_gen;
 }
 
-static void compare(struct survey *survey, int status, const uv_stat_t *found) {
+static void compare(struct session *session, int status, const uv_stat_t *found) {
   static const uv_stat_t nothing;
-  bool changed = status != survey->status ||
-                 (status == 0 && survey->has_outcome && !same_status(&survey->last_seen, found));
+  bool changed = status != session->status ||
+                 (status == 0 && session->has_outcome && !same_status(&session->last_seen, found));
   if (changed)
-    DISPATCH(handle_loop(survey->handle), "fs_poll", survey->callback, survey->handle, status,
-             &survey->last_seen, status ? &nothing : found);
-  survey->has_outcome = true;
-  survey->status = status;
+    DISPATCH(handle_loop(session->handle), "fs_poll", session->callback, session->handle, status,
+             &session->last_seen, status ? &nothing : found);
+  session->has_outcome = true;
+  session->status = status;
   if (status == 0)
-    survey->last_seen = *found;
+    session->last_seen = *found;
 }
 
 static void on_timer(uv_timer_t *timer);
 
 /* However long the stat took, the next one keeps to the rhythm. */
-static void wait_for_next(struct survey *survey) {
-  uint64_t taken = uv_now(survey->handle->loop) - survey->asked_at;
-  uv_timer_start(&survey->timer, on_timer, survey->interval - taken % survey->interval, 0);
+static void wait_for_next(struct session *session) {
+  uint64_t taken = uv_now(session->handle->loop) - session->stat_started_at;
+  uv_timer_start(&session->timer, on_timer, session->interval - taken % session->interval, 0);
 }
 
 static void on_stat(uv_fs_t *request) {
-  struct survey *survey = CONTAINER_OF(request, struct survey, request);
-  if (survey->callback)
-    compare(survey, (int)request->result, &request->statbuf);
+  struct session *session = CONTAINER_OF(request, struct session, request);
+  if (session->callback)
+    compare(session, (int)request->result, &request->statbuf);
   uv_fs_req_cleanup(request);
-  survey->asking = false;
-  if (survey->callback)
-    wait_for_next(survey);
+  session->stat_in_flight = false;
+  if (session->callback)
+    wait_for_next(session);
   else
-    survey_free(survey);
+    session_free(session);
 }
 
-static int ask(struct survey *survey) {
-  survey->asked_at = uv_now(survey->handle->loop);
-  int error = uv_fs_stat(survey->handle->loop, &survey->request, survey->path, on_stat);
-  survey->asking = !error;
+static int start_stat(struct session *session) {
+  session->stat_started_at = uv_now(session->handle->loop);
+  int error = uv_fs_stat(session->handle->loop, &session->request, session->path, on_stat);
+  session->stat_in_flight = !error;
   if (error)
-    uv_fs_req_cleanup(&survey->request);
+    uv_fs_req_cleanup(&session->request);
   return error;
 }
 
 /* A turn missed for lack of memory loses nothing: the next one sees the change. */
 static void on_timer(uv_timer_t *timer) {
-  struct survey *survey = CONTAINER_OF(timer, struct survey, timer);
-  if (ask(survey))
-    wait_for_next(survey);
+  struct session *session = CONTAINER_OF(timer, struct session, timer);
+  if (start_stat(session))
+    wait_for_next(session);
 }
 
 int uv_fs_poll_init(uv_loop_t *loop, uv_fs_poll_t *handle) {
   handle_init(loop, handle, UV_FS_POLL);
-  fs_poll_of(handle)->survey = NULL;
+  fs_poll_of(handle)->session = NULL;
   return 0;
 }
 
@@ -115,25 +116,25 @@ int uv_fs_poll_start(uv_fs_poll_t *handle, uv_fs_poll_cb poll_cb, const char *pa
   if (handle_is_closing(handle) || !poll_cb || !path)
     return UV_EINVAL;
   size_t size = strlen(path) + 1;
-  struct survey *survey = memory_allocate_zeroed(1, sizeof *survey + size);
-  if (!survey)
+  struct session *session = memory_allocate_zeroed(1, sizeof *session + size);
+  if (!session)
     return UV_ENOMEM;
-  survey->handle = handle;
-  survey->callback = poll_cb;
-  survey->interval = LARGER(interval, 1);
-  memcpy(survey->path, path, size);
-  timer_init_internal(handle->loop, &survey->timer);
-  int error = ask(survey);
+  session->handle = handle;
+  session->callback = poll_cb;
+  session->interval = LARGER(interval, 1);
+  memcpy(session->path, path, size);
+  timer_init_internal(handle->loop, &session->timer);
+  int error = start_stat(session);
   if (error) {
-    memory_free(survey);
+    memory_free(session);
     return error;
   }
 
   struct fs_poll *poll = fs_poll_of(handle);
-  list_init(&survey->others);
-  if (poll->survey)
-    list_append(&poll->survey->others, &survey->others);
-  poll->survey = survey;
+  list_init(&session->others);
+  if (poll->session)
+    list_append(&poll->session->others, &session->others);
+  poll->session = session;
   handle_start(handle);
   return 0;
 }
@@ -142,25 +143,25 @@ int uv_fs_poll_stop(uv_fs_poll_t *handle) {
   if (!handle_is_active(handle))
     return 0;
   handle_stop(handle);
-  struct survey *survey = fs_poll_of(handle)->survey;
-  survey->callback = NULL;
-  uv_timer_stop(&survey->timer);
-  if (!survey->asking)
-    survey_free(survey);
+  struct session *session = fs_poll_of(handle)->session;
+  session->callback = NULL;
+  uv_timer_stop(&session->timer);
+  if (!session->stat_in_flight)
+    session_free(session);
   return 0;
 }
 
 void fs_poll_close(uv_fs_poll_t *handle) {
   uv_fs_poll_stop(handle);
-  if (fs_poll_of(handle)->survey)
+  if (fs_poll_of(handle)->session)
     handle_hold(handle);
 }
 
 int uv_fs_poll_getpath(uv_fs_poll_t *handle, char *buffer, size_t *size) {
-  const char *path = handle_is_active(handle) ? fs_poll_of(handle)->survey->path : NULL;
+  const char *path = handle_is_active(handle) ? fs_poll_of(handle)->session->path : NULL;
   return text_copy_out_if_any(path, buffer, size);
 }
 
 any_function fs_poll_callback(const uv_fs_poll_t *handle) {
-  return (any_function)fs_poll_of(handle)->survey->callback;
+  return (any_function)fs_poll_of(handle)->session->callback;
 }
