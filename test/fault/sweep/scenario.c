@@ -196,7 +196,7 @@ static void close_handles(void) {
   EXPECT_EQ(run.requests, 0);
 }
 
-static void release_resources(void) {
+static void clean_up_run(void) {
   while (run.release_count > 0)
     run.releases[--run.release_count]();
   release_resources();
@@ -210,7 +210,7 @@ static void run_once(const struct scenario *scenario, const char *folder, bool h
     await_requests();
   }
   close_handles();
-  release_resources();
+  clean_up_run();
   leave_folder();
 }
 
