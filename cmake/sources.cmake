@@ -1,20 +1,47 @@
 # Picks the files of this system: xuv_sources, and the xuv_internal_headers that declare them.
+# A system takes its own folder whole, and the shared files that its list names.
 
-# Appends each file of the folders in ARGN, unless an earlier folder has one of the same name.
-function(xuv_append_first_of_each_name result)
-  set(taken "")
-  foreach(folder IN LISTS ARGN)
-    file(GLOB files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/unix/${folder}/*.c")
-    foreach(file IN LISTS files)
-      cmake_path(GET file FILENAME name)
-      if(NOT name IN_LIST taken)
-        list(APPEND taken "${name}")
-        list(APPEND ${result} "${file}")
-      endif()
-    endforeach()
-  endforeach()
-  set(${result} "${${result}}" PARENT_SCOPE)
-endfunction()
+set(xuv_shared_linux
+  posix/clocks posix/semaphore posix/thread_name
+  posix/descriptor_create posix/datagram_batch posix/source_membership
+  posix/file_entry_type posix/file_sync posix/file_times
+  posix/environment posix/launch posix/usage
+  posix/pty posix/pty_name posix/terminal)
+
+set(xuv_shared_except_linux
+  posix/fs_shortcut posix/process posix/pty posix/random posix/socket posix/symbol
+  posix/thread_priority)
+
+set(xuv_shared_darwin ${xuv_shared_except_linux}
+  posix/processors
+  bsd/socket_sharing posix/datagram_single posix/source_membership
+  bsd/file_status posix/file_entry_type
+  bsd/sysctl
+  posix/pty_name posix/terminal)
+
+set(xuv_shared_bsd ${xuv_shared_except_linux}
+  posix/clocks posix/semaphore posix/thread_state
+  bsd/socket_sharing posix/datagram_batch posix/descriptor_create
+  posix/file_entry_type posix/file_sync
+  bsd/directory_stream bsd/sysctl bsd/title posix/environment posix/launch
+  posix/terminal)
+
+set(xuv_shared_freebsd ${xuv_shared_bsd}
+  posix/thread_name posix/source_membership bsd/file_status posix/usage posix/pty_name)
+
+set(xuv_shared_netbsd ${xuv_shared_bsd}
+  bsd/no_source_membership bsd/file_status posix/file_copy posix/file_volume)
+
+set(xuv_shared_openbsd ${xuv_shared_bsd}
+  posix/processors bsd/no_source_membership posix/file_copy posix/file_volume posix/usage
+  posix/pty_name_locked)
+
+set(xuv_shared_sunos ${xuv_shared_except_linux}
+  posix/clocks posix/processors posix/semaphore posix/thread_name posix/thread_state
+  posix/datagram_single posix/descriptor_create posix/source_membership
+  posix/file_sync posix/file_times posix/file_volume
+  posix/environment posix/launch
+  posix/pty_name_locked)
 
 file(GLOB_RECURSE xuv_internal_headers CONFIGURE_DEPENDS src/common/*.h src/${xuv_family}/*.h)
 
@@ -23,20 +50,16 @@ if(WIN32)
   return()
 endif()
 
+set(xuv_shared ${xuv_shared_${xuv_os}})
+# The emulation of kqueue has enough of macOS to run these parts of it too.
+if(xuv_emulation AND xuv_poller STREQUAL "kqueue")
+  list(REMOVE_ITEM xuv_shared posix/launch)
+  list(APPEND xuv_shared darwin/launch bsd/directory_stream)
+endif()
+list(TRANSFORM xuv_shared REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/unix/\\0.c")
+
 file(GLOB_RECURSE xuv_sources CONFIGURE_DEPENDS src/common/*.c)
 file(GLOB xuv_unix_sources CONFIGURE_DEPENDS
   src/unix/*.c src/unix/net/*.c src/unix/fs/*.c src/unix/proc/*.c src/unix/system/*.c
-  src/unix/poller/${xuv_poller}*.c)
-list(APPEND xuv_sources ${xuv_unix_sources})
-
-# From the most particular to the most portable: linux/x.c replaces posix/x.c.
-set(xuv_variants ${xuv_os})
-if(xuv_os MATCHES "darwin|bsd")
-  list(APPEND xuv_variants bsd)
-endif()
-xuv_append_first_of_each_name(xuv_sources ${xuv_variants} notify/${xuv_poller} posix)
-
-# The emulation of kqueue has enough of macOS to run its launcher too.
-if(xuv_emulation AND xuv_poller STREQUAL "kqueue")
-  list(TRANSFORM xuv_sources REPLACE "/posix/launch\\.c$" "/darwin/launch.c")
-endif()
+  src/unix/poller/${xuv_poller}*.c src/unix/notify/${xuv_poller}/*.c src/unix/${xuv_os}/*.c)
+list(APPEND xuv_sources ${xuv_unix_sources} ${xuv_shared})

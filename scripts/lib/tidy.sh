@@ -5,6 +5,18 @@ configure_clang() {
   configure clang -DCMAKE_C_COMPILER=clang -DXUV_STRICT=ON
 }
 
+# build_for_shared posix/NAME.c: the build of a system whose list in sources.cmake has it.
+build_for_shared() {
+  list=$(awk -v name="${1%.c}[ )]" '/^set\(/ { list = $1 } $0 " " ~ name { print list; exit }' \
+    cmake/sources.cmake)
+  case $list in
+  *_shared_darwin) echo macos-arm64 ;;
+  *_shared_netbsd) echo netbsd-x86_64 ;;
+  *_shared_except_linux | *_shared_bsd | *_shared_freebsd) echo freebsd-x86_64 ;;
+  *) echo clang ;;
+  esac
+}
+
 # Prints "BUILD FILE" for each file. The headers of OpenBSD and illumos are not to be had.
 assign_builds() {
   for file; do
@@ -17,7 +29,7 @@ assign_builds() {
     */freebsd/* | */bsd/*) echo "freebsd-x86_64 $file" ;;
     */kqueue/* | */kqueue*.c) echo "kqueue $file" ;;
     */ports/* | */ports.c) echo "ports $file" ;;
-    src/unix/posix/*) [ -f "src/unix/linux/${file##*/}" ] && echo "freebsd-x86_64 $file" || echo "clang $file" ;;
+    src/unix/posix/*) echo "$(build_for_shared "${file#src/unix/}") $file" ;;
     *) echo "clang $file" ;;
     esac
   done

@@ -85,7 +85,7 @@ static void send_more(struct client *client) {
     uv_buf_t buffers[6];
     unsigned count = 0;
     for (size_t wanted = 1 + pick(6); count < wanted && client->sent < client->end; count++) {
-      size_t size = 1 + pick(pick(2) ? 100 : LONGEST_STRETCH);
+      size_t size = 1 + pick(pick(2) ? 100 : LONGEST_PART);
       if (size > client->end - client->sent)
         size = client->end - client->sent;
       buffers[count] = uv_buf_init(bytes_at(client->sent), (unsigned)size);
@@ -162,7 +162,7 @@ static void spawn_child(uv_loop_t *loop, struct client *client) {
 }
 
 int child_main(void) {
-  static char bytes[LONGEST_STRETCH];
+  static char bytes[LONGEST_PART];
   ssize_t size;
   while ((size = read(STDIN_FILENO, bytes, sizeof bytes)) > 0)
     if (send(STDIN_FILENO, bytes, (size_t)size, MSG_NOSIGNAL) != size)

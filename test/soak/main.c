@@ -27,7 +27,7 @@ void *allocate(size_t size) {
 }
 
 void lend_buffer(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
-  static _Thread_local char room[LONGEST_STRETCH];
+  static _Thread_local char room[LONGEST_PART];
   (void)handle;
   (void)suggested;
   *buffer = uv_buf_init(room, sizeof room);

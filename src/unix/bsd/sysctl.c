@@ -1,10 +1,10 @@
 /* What macOS and the BSDs all tell in the same way. */
-#include "bsd/sysctl.h"
-
-#include "unix.h"
-
 #include <stdlib.h>
 #include <sys/time.h>
+#include <time.h>
+
+#include "bsd/sysctl.h"
+#include "unix.h"
 
 int sysctl_read(int *name, unsigned length, void *value, size_t size) {
   return status_of(sysctl(name, length, value, &size, NULL, 0));
@@ -21,4 +21,14 @@ int sysctl_sampling_rate(uint64_t *rate) {
 void uv_loadavg(double avg[3]) {
   if (getloadavg(avg, 3) != 3)
     avg[0] = avg[1] = avg[2] = 0;
+}
+
+/* These kernels move the time of boot whenever the clock is set. */
+int os_uptime(double *seconds) {
+  /* A timespec on NetBSD and a timeval elsewhere: both start with the seconds. */
+  struct timespec boot;
+  int error = SYSCTL_READ(&boot, sizeof boot, CTL_KERN, KERN_BOOTTIME);
+  if (!error)
+    *seconds = difftime(time(NULL), boot.tv_sec);
+  return error;
 }

@@ -1,10 +1,11 @@
-/* The machine's processors and memory, and the program's size and file. */
-#include "bsd/sysctl.h"
-
+/* The machine's processors and memory, and the program's size, file and use of resources. */
 #include <limits.h>
 #include <sys/sched.h>
 #include <unistd.h>
 #include <uvm/uvm_extern.h>
+
+#include "bsd/sysctl.h"
+#include "unix.h"
 
 int os_list_cpus(struct inventory *cpus) {
   /* Only x86 has the two that are read by name. */
@@ -43,4 +44,9 @@ int os_program_path(char **path) {
   char text[PATH_MAX] = "";
   int error = SYSCTL_READ(text, sizeof text, CTL_KERN, KERN_PROC_ARGS, -1, KERN_PROC_PATHNAME);
   return error ? error : reply_copy(text, path);
+}
+
+/* NetBSD does not count by thread. */
+int usage_read(enum usage_scope scope, struct rusage *usage) {
+  return scope == USAGE_OF_THREAD ? UV_ENOTSUP : status_of(getrusage(RUSAGE_SELF, usage));
 }

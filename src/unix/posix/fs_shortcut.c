@@ -1,5 +1,7 @@
-/* For systems that cannot tell whether a file call will block: every request goes to the pool. */
+/* For systems that cannot tell whether a file call, sendfile() included, will wait for the disk:
+ * every request goes to the pool. */
 #include "seam/fs_shortcut.h"
+#include "net/net.h"
 
 enum shortcut fs_shortcut_try(uv_fs_t *req) {
   (void)req;
@@ -16,4 +18,13 @@ void fs_shortcut_leave(const uv_fs_t *req) {
 
 void fs_shortcut_watch(uv_fs_t *req, void (*perform)(uv_fs_t *req)) {
   perform(req);
+}
+
+ssize_t zero_copy_send(int fd, bool is_socket, int file, int64_t offset, size_t size) {
+  (void)fd;
+  (void)is_socket;
+  (void)file;
+  (void)offset;
+  (void)size;
+  return UV_ENOTSUP;
 }

@@ -1,0 +1,40 @@
+/* Copying inside the kernel, and the type and size of a file system. */
+#include <sys/param.h>
+
+#include <sys/mount.h>
+#include <sys/socket.h>
+
+#include "fs/file.h"
+
+/* No call makes two files share their blocks. */
+int file_clone(int source, int target, const char *target_path) {
+  (void)source;
+  (void)target;
+  (void)target_path;
+  return UV_ENOSYS;
+}
+
+static ssize_t copy_range(int target, int source, off_t offset, size_t length) {
+  ssize_t moved = copy_file_range(source, &offset, target, NULL, length, 0);
+  return moved > 0 ? moved : UV_ENOTSUP;
+}
+
+/* A call that fails for a full socket or a signal still reports what it had sent. */
+ssize_t file_transfer(int target, int source, int64_t offset, size_t length) {
+  off_t sent = 0;
+  int error = status_of(sendfile(source, target, offset, length, NULL, &sent, 0));
+  if (!error || sent > 0)
+    return (ssize_t)sent;
+  if (error == UV_ENOTSOCK)
+    return copy_range(target, source, offset, length);
+  return error == UV_EINVAL ? UV_ENOTSUP : error;
+}
+
+int os_fs_statfs(const char *path, uv_statfs_t *volume) {
+  struct statfs found;
+  while (statfs(path, &found) < 0)
+    if (errno != EINTR)
+      return -errno;
+  *volume = (uv_statfs_t){VOLUME_COUNTS(found), .f_type = found.f_type, .f_frsize = found.f_bsize};
+  return 0;
+}

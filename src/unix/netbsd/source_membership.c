@@ -1,9 +1,0 @@
-/* This kernel has no source-specific multicast. */
-#include "net/net.h"
-
-int socket_set_source_membership(int fd, const struct socket_membership *membership, bool join) {
-  (void)fd;
-  (void)membership;
-  (void)join;
-  return UV_ENOSYS;
-}

@@ -1,0 +1,17 @@
+/* Terminals. A slave is a bare stream, unless the program was linked for XPG4v2 or later. */
+#include <stropts.h>
+
+#include "proc/pty.h"
+#include "unix.h"
+
+int terminal_path(int fd, char path[TERMINAL_PATH_SIZE]) {
+  return -ttyname_r(fd, path, TERMINAL_PATH_SIZE);
+}
+
+int pty_add_discipline(int slave) {
+  int present = ioctl(slave, I_FIND, "ldterm");
+  if (present != 0)
+    return status_of(present);
+  int error = status_of(ioctl(slave, I_PUSH, "ptem"));
+  return error ? error : status_of(ioctl(slave, I_PUSH, "ldterm"));
+}
