@@ -61,14 +61,29 @@ TEST(a_larger_size_starts_waiting_jobs_and_a_smaller_lets_running_ones_finish) {
   EXPECT_OK(xuv_pool_destroy(pool));
 }
 
+static uv_barrier_t barrier;
+
+static void meet_the_others(uv_work_t *request) {
+  (void)request;
+  uv_barrier_wait(&barrier);
+}
+
+/* In many pools, since it must hold whichever worker wakes first. */
 TEST(a_smaller_size_ends_idle_threads) {
-  EXPECT_OK(xuv_pool_create(&pool, 5));
-  queue_jobs(loop, 5, blocked_job);
-  gate_await(5);
-  release_jobs(loop, 5);
-  EXPECT_OK(xuv_pool_resize(pool, 2));
-  SLEEP_UNTIL(info_of(pool).threads == 2);
-  EXPECT_OK(xuv_pool_destroy(pool));
+  xuv_pool_t *pools[12];
+  for (size_t i = 0; i < COUNT_OF(pools); i++) {
+    EXPECT_OK(xuv_pool_create(&pool, 8));
+    EXPECT_OK(uv_barrier_init(&barrier, 8));
+    queue_jobs(loop, 8, meet_the_others);
+    EXPECT_OK(uv_run(loop, UV_RUN_DEFAULT));
+    uv_barrier_destroy(&barrier);
+    EXPECT_OK(xuv_pool_resize(pool, 2));
+    pools[i] = pool;
+  }
+  for (size_t i = 0; i < COUNT_OF(pools); i++) {
+    SLEEP_UNTIL(info_of(pools[i]).threads == 2);
+    EXPECT_OK(xuv_pool_destroy(pools[i]));
+  }
 }
 
 TEST(a_pool_made_elastic_grows_to_128_blocked_jobs_and_shrinks_to_four) {

@@ -160,7 +160,9 @@ bool pool_withdraw(xuv_pool_t *pool, struct job *job) {
   return waits;
 }
 
+/* Makes the worker permanent if there are too few of those, or an extra if there are too many. */
 static void assign_kind(xuv_pool_t *pool, struct worker *worker) {
+  pool->permanent -= worker->permanent;
   worker->permanent = pool->permanent < pool->size;
   pool->permanent += worker->permanent;
 }
@@ -170,13 +172,10 @@ static void wake_all(xuv_pool_t *pool, struct sleepers *idle) {
     uv_sem_post(&idle->wake);
 }
 
-/* Idle workers are woken, to sleep again as what they have become. */
+/* Idle workers are woken to change their kind. Which of them a wake-up reaches does not matter. */
 void pool_set_size(xuv_pool_t *pool, unsigned size) {
   pool->elastic = size == XUV_POOL_ELASTIC;
   pool->size = pool->elastic ? POOL_USUAL_SIZE : size;
-  pool->permanent = 0;
-  LIST_EACH(node, &pool->workers)
-    assign_kind(pool, CONTAINER_OF(node, struct worker, link));
   wake_all(pool, &pool->idle_permanent);
   wake_all(pool, &pool->idle_extra);
 }
@@ -246,6 +245,7 @@ static void spin(xuv_pool_t *pool, struct worker *worker, struct job *finished) 
 
 /* False if the worker is to retire. */
 static bool rest(xuv_pool_t *pool, struct worker *worker, struct job *finished) {
+  assign_kind(pool, worker);
   struct sleepers *idle = worker->permanent ? &pool->idle_permanent : &pool->idle_extra;
   idle->count++;
   if (UNLIKELY(pool->stopping))
