@@ -27,7 +27,8 @@ if(NOT XUV_ORACLE)
   endif()
 
   # A shared library may be linked with functions that its system lacks, but a program may not.
-  add_executable(abi_whole EXCLUDE_FROM_ALL test/abi/consumer.c $<TARGET_OBJECTS:xuv_objects>)
+  add_executable(abi_whole EXCLUDE_FROM_ALL test/abi/consumer.c
+    $<TARGET_OBJECTS:xuv_objects> $<TARGET_OBJECTS:xuv_variant_0>)
   target_include_directories(abi_whole PRIVATE include)
   target_link_libraries(abi_whole PRIVATE ${xuv_system_libraries})
 
