@@ -1,10 +1,10 @@
 /* What macOS and the BSDs all tell in the same way. */
+#include "bsd/sysctl.h"
+#include "unix.h"
+
 #include <stdlib.h>
 #include <sys/time.h>
 #include <time.h>
-
-#include "bsd/sysctl.h"
-#include "unix.h"
 
 int sysctl_read(int *name, unsigned length, void *value, size_t size) {
   return status_of(sysctl(name, length, value, &size, NULL, 0));

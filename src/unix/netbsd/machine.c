@@ -1,11 +1,11 @@
 /* The machine's processors and memory, and the program's size, file and use of resources. */
+#include "bsd/sysctl.h"
+#include "unix.h"
+
 #include <limits.h>
 #include <sys/sched.h>
 #include <unistd.h>
 #include <uvm/uvm_extern.h>
-
-#include "bsd/sysctl.h"
-#include "unix.h"
 
 int os_list_cpus(struct inventory *cpus) {
   /* Only x86 has the two that are read by name. */

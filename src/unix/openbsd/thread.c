@@ -1,7 +1,7 @@
 /* A thread's name and processor. */
-#include <pthread_np.h>
-
 #include "thread_unix.h"
+
+#include <pthread_np.h>
 
 /* OpenBSD cuts the name itself, and reports no errors. */
 int thread_set_name(const char *name) {

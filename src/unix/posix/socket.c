@@ -1,8 +1,8 @@
 /* Sockets outside Linux: no abstract names, no error queue, and hardware addresses as AF_LINK. */
-#include <net/if_dl.h>
-
 #include "net/net.h"
 #include "system/system_unix.h"
+
+#include <net/if_dl.h>
 
 bool pipe_has_abstract_names(void) {
   return false;

@@ -72,7 +72,7 @@ static void set_state(struct reaper *reaper, struct child *child, enum child_sta
 }
 
 /* A loop with no children holds no descriptor, signal or timer for them. */
-static void let_go_of_unused(struct reaper *reaper) {
+static void release_unused(struct reaper *reaper) {
   if (!first_child(reaper, CHILD_QUEUED))
     close_queue(reaper);
   if (!first_child(reaper, CHILD_UNQUEUED)) {
@@ -103,14 +103,14 @@ static void on_grace_over(uv_timer_t *timer) {
   report_ended(reaper);
 }
 
-static void lose(struct reaper *reaper, struct child *child) {
+static void mark_reaped_elsewhere(struct reaper *reaper, struct child *child) {
   set_state(reaper, child, CHILD_LOST);
   child->lost_at = uv_now(reaper->loop->public);
   if (!handle_is_active(&reaper->grace))
     uv_timer_start(&reaper->grace, on_grace_over, GRACE_MS, 0);
 }
 
-/* Asking after children */
+/* Polling children */
 
 /* Leaves `si_pid` 0 if no such child has ended. */
 static int wait_for_exit(idtype_t type, pid_t pid, int flags, siginfo_t *details) {
@@ -128,7 +128,7 @@ static bool has_ended(const struct child *child) {
 }
 
 /* Takes the child's status if it has ended, and says whether it has. */
-static bool settle(struct reaper *reaper, struct child *child) {
+static bool try_reap(struct reaper *reaper, struct child *child) {
   siginfo_t details;
   pid_t pid = child->entry.pid;
   if (wait_for_exit(P_PID, pid, child->only_watched ? WNOWAIT : 0, &details) == 0) {
@@ -139,7 +139,7 @@ static bool settle(struct reaper *reaper, struct child *child) {
     child->status = exited ? details.si_status & 0xff : 0;
     child->signum = exited ? 0 : details.si_status;
   } else if (!child->only_watched) {
-    lose(reaper, child);
+    mark_reaped_elsewhere(reaper, child);
     return true;
   } else if (child->state != CHILD_QUEUED && uv_kill(pid, 0) != UV_ESRCH) {
     return false;
@@ -148,31 +148,31 @@ static bool settle(struct reaper *reaper, struct child *child) {
   return true;
 }
 
-static void settle_every_unqueued(struct reaper *reaper) {
+static void reap_every_unqueued(struct reaper *reaper) {
   struct list *head = &reaper->children[CHILD_UNQUEUED];
   for (struct list *link = head->next, *next; link != head; link = next) {
     next = link->next;
-    settle(reaper, child_at(link));
+    try_reap(reaper, child_at(link));
   }
 }
 
-static bool settle_unqueued_by_id(struct reaper *reaper, pid_t pid) {
+static bool reap_unqueued_by_id(struct reaper *reaper, pid_t pid) {
   LIST_EACH(link, &reaper->children[CHILD_UNQUEUED]) {
     if (child_at(link)->entry.pid == pid)
-      return settle(reaper, child_at(link));
+      return try_reap(reaper, child_at(link));
   }
   return false;
 }
 
-/* Peeks at the next zombie rather than asking after each child, until a stranger is in the way. */
-static void settle_unqueued(struct reaper *reaper) {
+/* Peeks at the next zombie rather than polling each child, until that zombie is not ours. */
+static void reap_unqueued(struct reaper *reaper) {
   while (first_child(reaper, CHILD_UNQUEUED)) {
     siginfo_t next;
     int error = wait_for_exit(P_ALL, 0, WNOWAIT, &next);
     if (!error && !next.si_pid)
       return;
-    if (error || !settle_unqueued_by_id(reaper, next.si_pid)) {
-      settle_every_unqueued(reaper);
+    if (error || !reap_unqueued_by_id(reaper, next.si_pid)) {
+      reap_every_unqueued(reaper);
       return;
     }
   }
@@ -196,7 +196,7 @@ static void on_queue_ready(struct loop *loop, struct watcher *watcher, unsigned 
 
 static void on_sweep(uv_timer_t *timer) {
   struct reaper *reaper = CONTAINER_OF(timer, struct reaper, sweep);
-  settle_every_unqueued(reaper);
+  reap_every_unqueued(reaper);
   if (first_child(reaper, CHILD_ENDED))
     collect_after_io(reaper);
 }
@@ -209,7 +209,7 @@ static void await_unqueued(struct reaper *reaper, struct child *child) {
   if (!handle_is_active(&reaper->sweep))
     uv_timer_start(&reaper->sweep, on_sweep, SWEEP_MS, SWEEP_MS);
   /* The signal may have come and gone. Only look: whoever closes the handle now keeps the child. */
-  if (child->only_watched ? settle(reaper, child) : has_ended(child))
+  if (child->only_watched ? try_reap(reaper, child) : has_ended(child))
     collect_after_io(reaper);
 }
 
@@ -224,15 +224,15 @@ void reaper_collect(struct loop *loop) {
     return;
   /* The queue can be ahead of the status: on the BSDs, and while a debugger holds the child. */
   for (struct child *child; (child = next_queued_exit(reaper));)
-    if (!settle(reaper, child))
+    if (!try_reap(reaper, child))
       await_unqueued(reaper, child);
-  settle_unqueued(reaper);
+  reap_unqueued(reaper);
   report_ended(reaper);
 }
 
 /* Adopting children */
 
-static bool is_affordable(int fd) {
+static bool is_within_descriptor_budget(int fd) {
   struct rlimit limit;
   return fd < 0 ||
          (getrlimit(RLIMIT_NOFILE, &limit) == 0 && (rlim_t)fd < limit.rlim_cur / DESCRIPTOR_SHARE);
@@ -249,7 +249,7 @@ static bool enqueue(struct reaper *reaper, struct child *child) {
     return false;
   set_state(reaper, child, CHILD_QUEUED);
   watcher_start(reaper->loop, &reaper->queue, IO_READ);
-  return child->only_watched || is_affordable(child->entry.fd);
+  return child->only_watched || is_within_descriptor_budget(child->entry.fd);
 }
 
 void reaper_adopt(struct child *child) {
@@ -258,7 +258,7 @@ void reaper_adopt(struct child *child) {
   child->entry.shared = child->only_watched;
   if (!enqueue(reaper, child))
     await_unqueued(reaper, child);
-  let_go_of_unused(reaper);
+  release_unused(reaper);
 }
 
 /* The queue is the parent's: leave its entries alone, and begin another. */
@@ -325,5 +325,5 @@ void child_release(struct child *child) {
   if (child->terminal >= 0)
     descriptor_close(child->terminal);
   memory_free(child);
-  let_go_of_unused(reaper);
+  release_unused(reaper);
 }

@@ -26,7 +26,7 @@ struct child {
   uint64_t lost_at; /* ms */
 };
 
-/* Does all that can fail before there is a process to lose. NULL without memory. */
+/* Does all that can fail before the process is started. NULL without memory. */
 struct child *reaper_new_child(uv_process_t *owner);
 
 /* Awaits the process that the owner's `pid` names. */

@@ -1,8 +1,8 @@
 /* The process's title and use of resources, and the processor that it is on. */
-#include <sys/processor.h>
-
 #include "system/system_unix.h"
 #include "unix.h"
+
+#include <sys/processor.h>
 
 int os_title_set(const char *title) {
   return title_area_write(title);

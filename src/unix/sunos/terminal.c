@@ -1,8 +1,8 @@
 /* Terminals. A slave is a bare stream, unless the program was linked for XPG4v2 or later. */
-#include <stropts.h>
-
 #include "proc/pty.h"
 #include "unix.h"
+
+#include <stropts.h>
 
 int terminal_path(int fd, char path[TERMINAL_PATH_SIZE]) {
   return -ttyname_r(fd, path, TERMINAL_PATH_SIZE);

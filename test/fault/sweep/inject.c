@@ -75,7 +75,7 @@ const int *call_errors(enum call call) {
 bool fault_is_harmless(const struct fault *which) {
   bool not_ready = which->error == EAGAIN &&
                    (rows[which->call].traits >= MOVES_BYTES || which->call == CALL_accept4);
-  return which->kind == FAULT_NONE || which->kind == FAULT_STORM || not_ready ||
+  return which->kind == FAULT_NONE || which->kind == FAULT_INTERRUPTIONS || not_ready ||
          which->error == EINTR || which->error == SHORT_TRANSFER;
 }
 
@@ -89,7 +89,7 @@ static bool lists(enum call call, int error) {
 }
 
 /* What the manual allows depends on the descriptor. */
-static bool can_befall_transfer(enum call call, int error, const long *words) {
+static bool is_possible_for_transfer(enum call call, int error, const long *words) {
   int fd = (int)words[0];
   struct stat status;
   if (error == EINTR || rows[call].traits == MOVES_RANDOM || fstat(fd, &status) != 0)
@@ -105,7 +105,7 @@ static bool can_befall_transfer(enum call call, int error, const long *words) {
   return error != SHORT_TRANSFER || type == SOCK_STREAM || rows[call].traits == MOVES_DATAGRAMS;
 }
 
-static bool can_befall(enum call call, int error, const long *words) {
+static bool is_possible(enum call call, int error, const long *words) {
   if (!lists(call, error))
     return false;
   if (call == CALL_fcntl && error == EMFILE)
@@ -118,15 +118,16 @@ static bool can_befall(enum call call, int error, const long *words) {
     return error == EINTR ? !changes && (!timeout || timeout->tv_sec || timeout->tv_nsec)
                           : changes && changes->flags & EV_ADD;
 #endif
-  return rows[call].traits < MOVES_BYTES || can_befall_transfer(call, error, words);
+  return rows[call].traits < MOVES_BYTES || is_possible_for_transfer(call, error, words);
 }
 
 static int error_due(enum call call, unsigned nth) {
   /* By thread, so that a call which is made again is sure to get through. */
   static _Thread_local unsigned turns[CALL_COUNT];
-  if (fault.kind == FAULT_STORM)
+  if (fault.kind == FAULT_INTERRUPTIONS)
     return turns[call]++ % 3 < 2 ? EINTR : SHORT_TRANSFER;
-  bool lasts = fault.kind == FAULT_OUTAGE && tally->injected > 0 && tally->injected < OUTAGE_LENGTH;
+  bool lasts =
+      fault.kind == FAULT_SHORTAGE && tally->injected > 0 && tally->injected < OUTAGE_LENGTH;
   return lasts || (call == fault.call && nth == fault.nth) ? fault.error : 0;
 }
 
@@ -139,7 +140,7 @@ static int choose_error(enum call call, const long *words) {
   if (++tally->total > SPINNING)
     FAIL("the library spins on %s", rows[call].name);
   int error = error_due(call, ++tally->made[call]);
-  if (!error || !can_befall(call, error, words))
+  if (!error || !is_possible(call, error, words))
     return 0;
   tally->injected++;
   return error;
@@ -254,19 +255,19 @@ long __wrap_vfork(void) {
 
 /* The allocator */
 
-static void *scarce_realloc(void *block, size_t size) {
+static void *failing_realloc(void *block, size_t size) {
   if (!inject_shield && choose_error(CALL_ALLOCATE, (long[8]){0}))
     return NULL;
   blocks += block == NULL;
   return realloc(block, size);
 }
 
-static void *scarce_malloc(size_t size) {
-  return scarce_realloc(NULL, size);
+static void *failing_malloc(size_t size) {
+  return failing_realloc(NULL, size);
 }
 
-static void *scarce_calloc(size_t count, size_t size) {
-  void *block = scarce_realloc(NULL, count * size);
+static void *failing_calloc(size_t count, size_t size) {
+  void *block = failing_realloc(NULL, count * size);
   return block ? memset(block, 0, count * size) : NULL;
 }
 
@@ -282,7 +283,7 @@ int blocks_in_use(void) {
 void inject_prepare(const struct fault *chosen, struct tally *shared) {
   fault = *chosen;
   tally = shared;
-  EXPECT_OK(uv_replace_allocator(scarce_malloc, scarce_realloc, scarce_calloc, counted_free));
+  EXPECT_OK(uv_replace_allocator(failing_malloc, failing_realloc, failing_calloc, counted_free));
 }
 
 void inject_arm(bool on) {

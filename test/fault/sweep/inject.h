@@ -24,9 +24,9 @@ enum {
 struct fault {
   enum {
     FAULT_NONE,
-    FAULT_ONCE,   /* the nth such call gives the error */
-    FAULT_OUTAGE, /* and so do the next few calls, of any kind, that could give it */
-    FAULT_STORM   /* two calls in three are interrupted, and every transfer is short */
+    FAULT_ONCE,         /* the nth such call gives the error */
+    FAULT_SHORTAGE,     /* and so do the next few calls, of any kind, that could give it */
+    FAULT_INTERRUPTIONS /* two calls in three are interrupted, and every transfer is short */
   } kind;
   enum call call;
   unsigned nth; /* from 1 */

@@ -41,11 +41,11 @@ static void name_fault(const struct fault *fault, char *name, size_t size) {
     uv_err_name_r(-fault->error, error, sizeof error);
   if (strchr(error, ' '))
     (void)snprintf(error, sizeof error, "%d", fault->error);
-  if (fault->kind == FAULT_NONE || fault->kind == FAULT_STORM)
-    (void)snprintf(name, size, "%s", fault->kind == FAULT_NONE ? "none" : "storm");
+  if (fault->kind == FAULT_NONE || fault->kind == FAULT_INTERRUPTIONS)
+    (void)snprintf(name, size, "%s", fault->kind == FAULT_NONE ? "none" : "interruptions");
   else
     (void)snprintf(name, size, "%s:%u:%s%s", call_name(fault->call), fault->nth, error,
-                   fault->kind == FAULT_OUTAGE ? ":outage" : "");
+                   fault->kind == FAULT_SHORTAGE ? ":shortage" : "");
 }
 
 static bool is_chosen(const struct fault *fault, const char *name) {
@@ -53,7 +53,7 @@ static bool is_chosen(const struct fault *fault, const char *name) {
   if (fault->kind == FAULT_NONE || only)
     return fault->kind == FAULT_NONE || strcmp(only, name) == 0;
 #ifdef SWEEP_MAY_SAMPLE
-  if (getenv("TEST_IN_PART") && fault->kind != FAULT_STORM)
+  if (getenv("TEST_IN_PART") && fault->kind != FAULT_INTERRUPTIONS)
     return rand() % SAMPLE_ONE_IN == 0;
 #endif
   return true;
@@ -118,7 +118,7 @@ static void launch_all_for(enum call call, unsigned nth) {
   for (const int *error = call_errors(call); *error; error++) {
     launch((struct fault){FAULT_ONCE, call, nth, *error});
     if (call == CALL_ALLOCATE || *error == EMFILE || call == CALL_pthread_create)
-      launch((struct fault){FAULT_OUTAGE, call, nth, *error});
+      launch((struct fault){FAULT_SHORTAGE, call, nth, *error});
   }
 }
 
@@ -140,7 +140,7 @@ void scenario_sweep(const struct scenario *scenario) {
   unsigned made[CALL_COUNT] = {0};
   count_calls(scenario, made);
   EXPECT_GT(sweep.tallies->total, 0);
-  launch((struct fault){.kind = FAULT_STORM});
+  launch((struct fault){.kind = FAULT_INTERRUPTIONS});
   for (enum call call = 0; call < CALL_COUNT; call++)
     for (unsigned nth = 1; nth <= made[call]; nth++)
       launch_all_for(call, nth);
