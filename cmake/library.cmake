@@ -47,6 +47,8 @@ foreach(target IN ITEMS xuv_objects xuv_variant_0 xuv_variant_1)
   set_target_properties(${target} PROPERTIES
     C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
 endforeach()
+# Whatever the build type, so that a user's Debug build does not abort either.
+target_compile_options(xuv_objects PRIVATE $<IF:$<BOOL:${XUV_ASSERTIONS}>,-UNDEBUG,-DNDEBUG>)
 
 add_library(xuv SHARED $<TARGET_OBJECTS:xuv_objects> $<TARGET_OBJECTS:xuv_variant_0>)
 add_library(xuv_static STATIC $<TARGET_OBJECTS:xuv_objects> $<TARGET_OBJECTS:xuv_variant_0>)

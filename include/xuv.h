@@ -13,5 +13,6 @@
 #include "xuv/stream.h"
 #include "xuv/tasks.h"
 #include "xuv/time.h"
+#include "xuv/user_stream.h"
 
 #endif

@@ -1,7 +1,7 @@
 # Holds src/ to its architecture: includes point one way, and src/common knows of no OS.
 
 BEGIN {
-  split("base:1 seam:2 loop:3 io:4 work:4 proc:4 system:4 observe:5", layers, " ")
+  split("base:1 seam:2 loop:3 io:4 work:4 proc:4 system:4 ext:5 observe:6", layers, " ")
   for (each in layers) {
     split(layers[each], parts, ":")
     rank[parts[1]] = parts[2]

@@ -41,7 +41,7 @@ configure() {
     set -- -DCMAKE_C_COMPILER_LAUNCHER=ccache "$@"
   fi
   quietly cmake -S . -B "$folder" -G Ninja -DCMAKE_BUILD_TYPE=Debug \
-    -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "$@"
+    -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DXUV_ASSERTIONS=ON "$@"
 }
 
 # build NAME [TARGET...]
@@ -54,7 +54,7 @@ build() {
 
 # The optimised libraries, tools and examples, as users get them.
 build_release() {
-  configure release -DCMAKE_BUILD_TYPE=Release -DBUILD_TESTING=OFF
+  configure release -DCMAKE_BUILD_TYPE=Release -DBUILD_TESTING=OFF -DXUV_ASSERTIONS=OFF
   build release "$@"
 }
 

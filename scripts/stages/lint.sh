@@ -34,6 +34,7 @@ check_python() {
 }
 
 check_tidy() {
+  [ -z "$(files_like '^examples/file_server/tls/')" ] || need_debian libssl-dev
   [ -z "$(files_like '^examples/js_runtime/')" ] || need_conda quickjs
   # shellcheck disable=SC2046 # One path to a word.
   tidy $(files_like '\.c$')
@@ -41,7 +42,8 @@ check_tidy() {
 
 # The stages for other targets compile the tests strictly with gcc.
 check_warnings() {
-  configure gcc -DCMAKE_C_COMPILER=gcc -DCMAKE_BUILD_TYPE=Release -DBUILD_TESTING=OFF -DXUV_STRICT=ON
+  configure gcc -DCMAKE_C_COMPILER=gcc -DCMAKE_BUILD_TYPE=Release -DBUILD_TESTING=OFF -DXUV_STRICT=ON \
+    -DXUV_ASSERTIONS=OFF
   configure_clang
   configure_bench
   build gcc && build clang && build bench
@@ -51,7 +53,8 @@ check_exports() {
   {
     nm --defined-only --dynamic build/gcc/libxuv.so build/gcc/dropin/libuv.so | grep -v ' x\?uv_[^_]'
     nm --defined-only --extern-only build/gcc/libxuv.a | grep -v ' x\?uv_'
-  } | awk 'NF == 3 { print "stray global symbol: " $3; found = 1 } END { exit found }'
+  } | awk 'NF == 3 { print "stray global symbol: " $3; found = 1 } END { exit found }' &&
+    test/fault/sweep/imports.sh build/gcc/libxuv.a test/fault/sweep
 }
 
 checks='format layers shell python tidy'

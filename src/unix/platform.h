@@ -43,13 +43,9 @@ struct io {
 /* Laid out so that `watcher.fd` is the `io_watcher.fd` that programs read. */
 struct transport {
   union {
-    struct descriptor_queue *received; /* an IPC pipe's */
-    struct {
-      int16_t burst;        /* how many clients a listener may take next time, if above 1 */
-      uint16_t burst_batch; /* provided that it follows this batch directly */
-    };
+    struct listener *listener;         /* while it listens */
+    struct descriptor_queue *received; /* else NULL, or what came over IPC */
   };
-  intptr_t accepted; /* a listener's waiting client, or -1 */
   struct watcher watcher;
 };
 

@@ -111,6 +111,8 @@ TEST(an_address_in_use_is_reported_by_the_calls_after_bind) {
   EXPECT_ERROR(uv_listen(STREAM_OF(&client), 1, note_connection), UV_EADDRINUSE);
   EXPECT_ERROR(uv_tcp_getsockname(&client, &address.any, &size), UV_EADDRINUSE);
   connect_to(loopback(port), note_connect);
+  EXPECT_ERROR(uv_tcp_getsockname(&client, &address.any, &size), UV_EADDRINUSE);
+  EXPECT_ERROR(uv_tcp_getpeername(&client, &address.any, &size), UV_EADDRINUSE);
   AWAIT_NOTES(loop, "connect:EADDRINUSE");
   close_all(loop);
 }
@@ -303,6 +305,26 @@ TEST(keepalive_takes_times_that_are_not_zero) {
 #endif
   close_all(loop);
 }
+
+#if defined(TCP_KEEPIDLE) && defined(TCP_KEEPCNT) &&                                               \
+    !defined(_WIN32) /* Wine cannot read them back */
+TEST(keepalive_times_set_before_there_is_a_socket_are_kept) {
+  DIFFERS("keepalive-times-kept");
+  int port = tcp_listener(loop, &server, ignore_connection);
+  EXPECT_OK(uv_tcp_init(loop, &client));
+  EXPECT_OK(uv_tcp_init(loop, &accepted));
+  EXPECT_OK(uv_tcp_keepalive(&client, 1, 5));
+  EXPECT_OK(uv_tcp_keepalive_ex(&accepted, 1, 6, 7, 8));
+  connect_to(loopback(port), NULL);
+  while (uv_accept(STREAM_OF(&server), STREAM_OF(&accepted)) == UV_EAGAIN)
+    uv_run(loop, UV_RUN_ONCE);
+  EXPECT_EQ(option_of(&client, IPPROTO_TCP, TCP_KEEPIDLE), 5);
+  EXPECT_EQ(option_of(&accepted, IPPROTO_TCP, TCP_KEEPIDLE), 6);
+  EXPECT_EQ(option_of(&accepted, IPPROTO_TCP, TCP_KEEPINTVL), 7);
+  EXPECT_EQ(option_of(&accepted, IPPROTO_TCP, TCP_KEEPCNT), 8);
+  close_all(loop);
+}
+#endif
 
 TEST(open_adopts_a_connected_socket_once) {
   uv_os_sock_t ends[2];

@@ -1,7 +1,5 @@
 /* Pumps. Bytes go from `client` to `inlet`, through the pump to `outlet`, and on to `server`. */
-#include <xuv.h>
-
-#include "network.h"
+#include "stream_kinds.h"
 
 static uv_tcp_t client, inlet, outlet, server;
 static xuv_pump_t pump;
@@ -100,6 +98,67 @@ TEST(a_reset_ends_the_pump_with_its_error) {
   start_pump(loop);
   EXPECT_OK(uv_tcp_close_reset(&client, NULL));
   AWAIT_NOTES(loop, "pump:ECONNRESET");
+  close_all(loop);
+}
+
+TEST(a_reset_ends_a_pump_whose_target_has_stalled) {
+  xuv_pump_t back = {.data = "back"};
+  start_pump(loop);
+  EXPECT_OK(xuv_pump(&back, STREAM_OF(&outlet), STREAM_OF(&inlet), note_pump));
+  fill_up(loop);
+  EXPECT_OK(uv_tcp_close_reset(&client, NULL));
+  AWAIT_NOTES(loop, "pump:ECONNRESET");
+  EXPECT(!uv_is_readable(STREAM_OF(&inlet)) && outlet.write_queue_size > 0);
+  EXPECT_OK(xuv_pump_cancel(&back));
+  AWAIT_NOTES(loop, "back:pump:ECANCELED");
+  close_all(loop);
+}
+
+TEST(an_aborted_pump_does_not_wait_for_its_target_and_loses_nothing) {
+  start_pump(loop);
+  fill_up(loop);
+  EXPECT_OK(xuv_pump_cancel(&pump));
+  EXPECT_OK(xuv_pump_abort(&pump));
+  EXPECT_ERROR(xuv_pump_abort(&pump), UV_EBUSY);
+  EXPECT_NOTES("");
+  AWAIT_NOTES(loop, "pump:ECANCELED");
+  EXPECT_OK(xuv_pump(&pump, STREAM_OF(&inlet), STREAM_OF(&outlet), NULL));
+  EXPECT_OK(uv_read_start(STREAM_OF(&server), lend_buffer, bulk_read));
+  RUN_UNTIL(loop, bulk_received() == BULK_SIZE);
+  close_all(loop);
+}
+
+TEST(stopping_the_source_cancels_the_pump) {
+  start_pump(loop);
+  EXPECT_OK(uv_read_stop(STREAM_OF(&inlet)));
+  EXPECT_NOTES("");
+  AWAIT_NOTES(loop, "pump:ECANCELED");
+  close_all(loop);
+}
+
+TEST(a_paused_source_is_still_the_pumps) {
+  start_pump(loop);
+  fill_up(loop);
+  EXPECT_ERROR(uv_read_start(STREAM_OF(&inlet), lend_buffer, note_read), UV_EALREADY);
+  EXPECT_OK(uv_read_stop(STREAM_OF(&inlet)));
+  EXPECT_OK(uv_read_start(STREAM_OF(&server), lend_buffer, bulk_read));
+  AWAIT_NOTES(loop, "pump:ECANCELED");
+  RUN_UNTIL(loop, bulk_received() == pump.bytes);
+  close_all(loop);
+}
+
+TEST(the_end_reaches_the_reader_of_an_os_pipe_or_the_status_says_not) {
+  static struct stream_end ends[2];
+  make_os_pipe(loop, ends);
+  tcp_pair(loop, &client, &inlet);
+  EXPECT_OK(xuv_pump(&pump, STREAM_OF(&inlet), ends[0].top, note_pump));
+  EXPECT_EQ(uv_try_write(STREAM_OF(&client), text_buffer("all"), 1), 3);
+  EXPECT_OK(uv_shutdown(shutdowns, STREAM_OF(&client), NULL));
+  AWAIT_NOTES(loop, on_windows() ? "pump:ok" : "pump:ENOTSOCK");
+  if (!on_windows())
+    CLOSE(ends[0].top, NULL);
+  EXPECT_OK(uv_read_start(ends[1].top, lend_buffer, note_read));
+  AWAIT_NOTES(loop, "read:all read:EOF");
   close_all(loop);
 }
 

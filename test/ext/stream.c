@@ -1,7 +1,5 @@
-/* Corking, cancelling writes, idle timeouts and sending files. */
-#include <xuv.h>
-
-#include "network.h"
+/* Corking, cancelling writes and sending files. */
+#include "stream_kinds.h"
 
 static uv_tcp_t ends[2];
 static uv_stream_t *const near_end = (uv_stream_t *)&ends[0];
@@ -127,48 +125,16 @@ TEST(cancelling_a_corked_write_leaves_the_others) {
   expect_to_arrive(loop, "read:twofour");
 }
 
-static void note_idle_stream(uv_stream_t *stream) {
-  (void)stream;
-  note("idle");
-}
-
-static void pass_ms(uv_loop_t *loop, uint64_t ms) {
-  EXPECT_OK(xuv_clock_advance(loop, ms * 1000000));
-  settle(loop);
-}
-
-TEST(reads_and_writes_put_off_the_idle_timeout) {
-  tcp_pair(loop, &ends[0], &ends[1]);
-  EXPECT_OK(xuv_set_clock(loop, XUV_CLOCK_MANUAL));
-  EXPECT_ERROR(xuv_stream_set_idle_timeout(near_end, 100, NULL), UV_EINVAL);
-  EXPECT_OK(xuv_stream_set_idle_timeout(near_end, 100, note_idle_stream));
-  EXPECT(!uv_loop_alive(loop));
-  EXPECT_OK(uv_read_start(near_end, lend_buffer, note_read));
-  pass_ms(loop, 99);
-  EXPECT_EQ(uv_try_write(near_end, text_buffer("out"), 1), 3);
-  pass_ms(loop, 99);
-  EXPECT_EQ(uv_try_write(far_end, text_buffer("in"), 1), 2);
-  AWAIT_NOTES(loop, "read:in");
-  pass_ms(loop, 99);
-  EXPECT_NOTES("");
-  pass_ms(loop, 1);
-  pass_ms(loop, 1000);
-  EXPECT_NOTES("idle");
-
-  EXPECT_OK(xuv_stream_set_idle_timeout(near_end, 100, note_idle_stream));
-  EXPECT_OK(xuv_stream_set_idle_timeout(near_end, 0, NULL));
-  pass_ms(loop, 1000);
-  EXPECT_NOTES("");
+TEST(a_shutdown_does_not_wait_for_room_that_only_a_cancelled_write_needed) {
+  static struct stream_end pair[2];
+  uv_shutdown_t shutdown = {0};
+  make_memory(loop, pair);
+  EXPECT_GT(uv_try_write(pair[0].top, bulk_buffer(), 1), 0);
+  EXPECT_OK(uv_write(&writes[0], pair[0].top, text_buffer("x"), 1, note_write));
+  EXPECT_OK(uv_shutdown(&shutdown, pair[0].top, note_shutdown));
+  EXPECT_OK(xuv_write_cancel(&writes[0]));
+  AWAIT_NOTES(loop, "a:write:ECANCELED shutdown:ok");
   close_all(loop);
-}
-
-static uv_file bulk_file(void) {
-  uv_fs_t request;
-  uv_file file = uv_fs_open(NULL, &request, "bulk", UV_FS_O_CREAT | UV_FS_O_RDWR, 0600, NULL);
-  uv_fs_req_cleanup(&request);
-  EXPECT_EQ(uv_fs_write(NULL, &request, file, bulk_buffer(), 1, 0, NULL), BULK_SIZE);
-  uv_fs_req_cleanup(&request);
-  return file;
 }
 
 static void send_bulk_in_parts(uv_loop_t *loop, uv_file file) {
@@ -193,35 +159,51 @@ static void send_bulk_in_parts(uv_loop_t *loop, uv_file file) {
 }
 
 TEST(file_ranges_keep_their_place_among_other_writes) {
-  send_bulk_in_parts(loop, bulk_file());
+  send_bulk_in_parts(loop, bulk_file(BULK_SIZE));
 }
 
 #ifdef POSIX_FADV_DONTNEED
 TEST(a_file_that_is_not_cached_is_sent_all_the_same) {
   uv_fs_t request;
-  uv_file file = bulk_file();
+  uv_file file = bulk_file(BULK_SIZE);
   EXPECT_OK(uv_fs_fsync(NULL, &request, file, NULL));
   EXPECT_OK(posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED));
   send_bulk_in_parts(loop, file);
 }
 #endif
 
-TEST(a_bad_file_range_fails_only_its_own_write) {
-  uv_file file = bulk_file();
+TEST(nothing_is_sent_after_a_file_that_falls_short) {
+  uv_file file = bulk_file(BULK_SIZE);
   tcp_pair(loop, &ends[0], &ends[1]);
   EXPECT_ERROR(xuv_write_file(&writes[0], near_end, -1, 0, 1, note_write), UV_EBADF);
   EXPECT_ERROR(xuv_write_file(&writes[0], near_end, file, -1, 1, note_write), UV_EINVAL);
   EXPECT_ERROR(xuv_write_file(&writes[0], near_end, file, INT64_MAX, 1, note_write), UV_EINVAL);
-  EXPECT_OK(xuv_write_file(&writes[0], near_end, file, BULK_SIZE - 1, 2, note_write));
-  EXPECT_OK(xuv_write_file(&writes[1], near_end, 999, 0, 1, note_write));
-  write_text(2, "after");
-  AWAIT_NOTES(loop, "a:write:EOF b:write:EBADF c:write:ok");
+  uv_shutdown_t shutdown = {0};
+  EXPECT_OK(xuv_write_file(&writes[0], near_end, file, 0, BULK_SIZE + 1, note_write));
+  write_text(1, "after");
+  EXPECT_OK(uv_read_start(far_end, lend_buffer, bulk_read));
+  AWAIT_NOTES(loop, "a:write:EOF b:write:EPIPE");
   EXPECT_EQ(near_end->write_queue_size, 0);
+  write_text(2, "later");
+  AWAIT_NOTES(loop, "c:write:EPIPE");
+  EXPECT_ERROR(uv_try_write(near_end, text_buffer("later"), 1), UV_EPIPE);
+  EXPECT_OK(uv_shutdown(&shutdown, near_end, note_shutdown));
+  AWAIT_NOTES(loop, "shutdown:ok bulk:12:EOF");
   close_all(loop);
 }
 
+TEST(nothing_is_sent_after_a_file_that_cannot_be_read) {
+  tcp_pair(loop, &ends[0], &ends[1]);
+  write_text(0, "head");
+  EXPECT_OK(xuv_write_file(&writes[1], near_end, 999, 0, 1, note_write));
+  write_text(2, "after");
+  AWAIT_NOTES(loop, "a:write:ok b:write:EBADF c:write:EPIPE");
+  CLOSE(near_end, NULL);
+  expect_to_arrive(loop, "read:head read:EOF");
+}
+
 TEST(closing_cancels_a_file_that_is_being_read) {
-  uv_file file = bulk_file();
+  uv_file file = bulk_file(BULK_SIZE);
   tcp_pair(loop, &ends[0], &ends[1]);
   EXPECT_OK(xuv_write_file(&writes[0], near_end, file, BULK_SIZE, 1, note_write));
   CLOSE(near_end, note_close);
@@ -230,7 +212,7 @@ TEST(closing_cancels_a_file_that_is_being_read) {
 }
 
 TEST(a_file_sent_to_a_peer_that_has_gone_is_an_error_and_no_signal) {
-  uv_file file = bulk_file();
+  uv_file file = bulk_file(BULK_SIZE);
   tcp_pair(loop, &ends[0], &ends[1]);
   CLOSE(far_end, NULL);
   EXPECT_OK(xuv_write_file(&writes[0], near_end, file, 0, BULK_SIZE, NULL));

@@ -26,5 +26,6 @@ if(NOT xuv_emulation)
   add_test(NAME fault/imports
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/sweep/imports.sh" $<TARGET_FILE:xuv::static>
       "${CMAKE_CURRENT_SOURCE_DIR}/sweep")
-  set_tests_properties(fault/imports PROPERTIES LABELS fault ENVIRONMENT "NM=${CMAKE_NM}")
+  set_tests_properties(fault/imports PROPERTIES LABELS fault
+    ENVIRONMENT "NM=${CMAKE_NM};ALSO_EXEMPT=$<$<BOOL:${XUV_ASSERTIONS}>:assert>")
 endif()

@@ -41,6 +41,9 @@
 #define NS_PER_MS UINT64_C(1000000)
 #define NS_PER_SECOND UINT64_C(1000000000)
 
+/* In place of a count or a status: the operation is under way. No error has this value. */
+#define RESULT_PENDING (UV_ERRNO_MAX - 1)
+
 /* A callback of any type, kept only to be compared or named. */
 typedef void (*any_function)(void);
 

@@ -8,7 +8,7 @@ int uv_fileno(const uv_handle_t *handle, uv_os_fd_t *fd) {
   switch (handle->type) {
   case UV_TCP:
   case UV_NAMED_PIPE:
-  case UV_TTY: return transport_fd(&stream_of(any)->transport, fd);
+  case UV_TTY: return stream_descriptor(stream_of(any), fd);
   case UV_UDP: return readiness_fd(&udp_of(any)->readiness, fd);
   case UV_POLL:
     return handle_is_closing(handle) ? UV_EBADF : readiness_fd(&poll_handle_of(any)->readiness, fd);
@@ -26,7 +26,8 @@ static int buffer_size(uv_handle_t *handle, enum socket_option option, int *valu
   if (error)
     return error;
   uv_os_sock_t socket = socket_from_fd(fd);
-  return *value == 0 ? socket_get(socket, option, value) : socket_set(socket, option, *value);
+  return *value == 0 ? provider_of(handle)->get(socket, option, value)
+                     : provider_of(handle)->set(socket, option, *value);
 }
 
 int uv_send_buffer_size(uv_handle_t *handle, int *value) {

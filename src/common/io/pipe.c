@@ -5,6 +5,7 @@ int uv_pipe_init(uv_loop_t *loop, uv_pipe_t *handle, int ipc) {
   handle->ipc = ipc;
   handle->pipe_fname = NULL;
   stream_init(loop, (uv_stream_t *)handle, UV_NAMED_PIPE);
+  transport_init((uv_stream_t *)handle);
   return 0;
 }
 
@@ -12,8 +13,7 @@ int uv_pipe_open(uv_pipe_t *handle, uv_file file) {
   int access = handle_is_closing(handle) ? UV_EINVAL : transport_pipe_open(handle, file);
   if (access < 0)
     return access;
-  handle_set(handle, access & UV_READABLE ? STREAM_READABLE : 0);
-  handle_set(handle, access & UV_WRITABLE ? STREAM_WRITABLE : 0);
+  stream_open(handle, access);
   return 0;
 }
 
@@ -27,14 +27,10 @@ static int check_name(const char *name, size_t length, unsigned flags) {
 }
 
 int uv_pipe_bind2(uv_pipe_t *handle, const char *name, size_t namelen, unsigned int flags) {
-  if (handle_is_closing(handle) || stream_is_open(stream_of((uv_stream_t *)handle)))
+  if (handle_is_closing(handle) || stream_has_descriptor(stream_of((uv_stream_t *)handle)))
     return UV_EINVAL;
   int error = check_name(name, namelen, flags);
-  if (!error)
-    error = transport_pipe_bind(handle, name, namelen);
-  if (!error)
-    handle_set(handle, STREAM_BOUND);
-  return error;
+  return error ? error : transport_pipe_bind(handle, name, namelen);
 }
 
 int uv_pipe_bind(uv_pipe_t *handle, const char *name) {
@@ -42,9 +38,9 @@ int uv_pipe_bind(uv_pipe_t *handle, const char *name) {
 }
 
 static int check_connectable(uv_connect_t *req, uv_pipe_t *handle) {
-  if (handle_has(handle, HANDLE_CLOSING | STREAM_LISTENING))
+  if (handle_is_closing(handle) || stream_is_listening(handle))
     return UV_EINVAL;
-  if (handle_has(handle, STREAM_CONNECTING))
+  if (stream_is_connecting(handle))
     return UV_EALREADY;
   return request_check(handle_loop(handle), req);
 }
@@ -58,8 +54,8 @@ int uv_pipe_connect2(uv_connect_t *req, uv_pipe_t *handle, const char *name, siz
     return status;
   status = transport_pipe_connect(handle, name, namelen);
   if (!status)
-    handle_set(handle, STREAM_READABLE | STREAM_WRITABLE);
-  stream_connect_start(stream_of((uv_stream_t *)handle), req, cb, status);
+    stream_allow(handle, UV_READABLE | UV_WRITABLE);
+  connect_start(stream_of((uv_stream_t *)handle), req, cb, status, NULL);
   return 0;
 }
 
@@ -78,7 +74,7 @@ void uv_pipe_connect(uv_connect_t *req, uv_pipe_t *handle, const char *name, uv_
   if (!error || error == UV_EBUSY)
     return;
   if (check_connectable(req, handle) == 0) {
-    stream_connect_start(stream_of((uv_stream_t *)handle), req, cb, error);
+    connect_start(stream_of((uv_stream_t *)handle), req, cb, error, NULL);
     return;
   }
   struct request *request = request_of((uv_req_t *)req);
@@ -118,7 +114,7 @@ uv_handle_type uv_pipe_pending_type(uv_pipe_t *handle) {
 }
 
 int uv_pipe_chmod(uv_pipe_t *handle, int flags) {
-  if (!handle || !stream_is_open(stream_of((uv_stream_t *)handle)))
+  if (!handle || !stream_has_descriptor(stream_of((uv_stream_t *)handle)))
     return UV_EBADF;
   if (flags == 0 || flags & ~(UV_READABLE | UV_WRITABLE))
     return UV_EINVAL;

@@ -1,8 +1,7 @@
-/* A stream's life: connecting, listening, shutting down and closing. */
-#include "io/stream.h"
-
-#include "base/memory.h"
-#include "io/udp.h"
+/* A stream's state machine. Each call and each event changes the state, and then leaves the rest
+ * to stream_advance(), which alone orders connecting, writing, reporting and shutting down. */
+#include "io/attachment.h"
+#include "io/write.h"
 
 void stream_init(uv_loop_t *loop, uv_stream_t *handle, uv_handle_type type) {
   struct stream *stream = stream_of(handle);
@@ -12,10 +11,26 @@ void stream_init(uv_loop_t *loop, uv_stream_t *handle, uv_handle_type type) {
   stream->read_cb = NULL;
   stream->connect = NULL;
   stream->shutdown = NULL;
+  stream->role = ROLE_UNCONNECTED;
+  stream->reading = READ_STOPPED;
+  stream->writing = WRITE_READY;
+  stream->attachments = NULL;
   stream->writes = (struct request_queue){0};
-  stream->extras = NULL;
   deferred_init(&stream->deferred);
-  transport_init(handle);
+}
+
+void stream_allow(void *any, int directions) {
+  struct stream *stream = stream_of(any);
+  handle_set(stream, directions & UV_READABLE ? STREAM_READABLE : 0);
+  handle_set(stream, directions & UV_WRITABLE ? STREAM_WRITABLE : 0);
+  if (stream->writing == WRITE_SHUT && !stream->shutdown)
+    stream->writing = WRITE_READY;
+}
+
+void stream_open(void *any, int directions) {
+  stream_allow(any, directions);
+  if (stream_of(any)->role == ROLE_UNCONNECTED)
+    stream_of(any)->role = ROLE_OPEN;
 }
 
 int uv_is_readable(const uv_stream_t *handle) {
@@ -26,127 +41,151 @@ int uv_is_writable(const uv_stream_t *handle) {
   return handle_has(handle, STREAM_WRITABLE);
 }
 
-int uv_stream_set_blocking(uv_stream_t *handle, int blocking) {
-  int error = transport_set_blocking(handle, blocking);
-  if (!error)
-    handle_set_to(handle, STREAM_BLOCKING_WRITES, blocking);
-  return error;
+/* What is due */
+
+static bool connect_is_due(const struct stream *stream) {
+  return stream_is_connecting(stream) &&
+         request_of((uv_req_t *)stream->connect)->status != RESULT_PENDING;
 }
+
+static bool may_send(const struct stream *stream) {
+  return (stream->writing == WRITE_READY || stream->writing == WRITE_BROKEN) &&
+         !stream_is_connecting(stream);
+}
+
+static bool sending_is_due(const struct stream *stream) {
+  return stream->writes.unsent && may_send(stream);
+}
+
+static bool shutdown_is_due(const struct stream *stream) {
+  return stream->shutdown && !stream->writes.first &&
+         (may_send(stream) || stream->writing == WRITE_SHUT);
+}
+
+static void check_invariants(const struct stream *stream) {
+  (void)stream;
+  assert(!stream_is_connecting(stream) || stream->connect);
+  assert(stream->reading == READ_STOPPED || (stream->read_cb && !stream_is_listening(stream)));
+  assert(handle_is_closing(stream) ||
+         handle_is_active(stream) == (stream_is_reading(stream) || stream_is_listening(stream)));
+  assert(stream->writes.first || !stream->writes.unsent);
+  assert(stream->writing != WRITE_LENT || stream->writes.unsent);
+  assert(stream->writing != WRITE_SHUTTING_DOWN || (stream->shutdown && !stream->writes.first));
+  assert(!stream->writes.unsent || stream->writes.unsent->status == RESULT_PENDING);
+}
+
+/* Moving on */
 
 static void run_deferred(struct deferred *deferred) {
+  stream_advance(CONTAINER_OF(deferred, struct stream, deferred));
+}
+
+static void release_cork(struct stream *stream) {
+  if (stream->writing == WRITE_CORKED)
+    stream->writing = WRITE_READY;
+}
+
+static void run_at_end_of_iteration(struct deferred *deferred) {
   struct stream *stream = CONTAINER_OF(deferred, struct stream, deferred);
-  if (handle_has(stream, STREAM_CONNECTING) && request_of((uv_req_t *)stream->connect)->status) {
-    stream_on_connected(stream_public(stream), 0);
-    return;
-  }
-  if (stream->writes.unsent && !handle_has(stream, STREAM_CORKED))
-    stream_flush(stream);
-  stream_report_writes(stream);
-  stream_shut_down_if_drained(stream);
-  if (UNLIKELY(handle_has(stream, STREAM_CORKED)) && stream->writes.unsent)
-    stream_defer_flush(stream);
+  release_cork(stream);
+  stream_send_now(stream);
 }
 
-void stream_defer(struct stream *stream) {
-  if (!handle_is_closing(stream))
-    deferred_queue(&handle_loop(stream)->pending, &stream->deferred, run_deferred);
-}
-
-static void run_flush(struct deferred *deferred) {
-  struct stream *stream = CONTAINER_OF(deferred, struct stream, deferred);
-  stream_flush(stream);
-  stream_defer(stream);
-}
-
-void stream_defer_flush(struct stream *stream) {
-  if (!handle_has(stream, HANDLE_CLOSING | STREAM_CONNECTING | STREAM_WRITE_WAITING))
-    deferred_queue(&handle_loop(stream)->trailing, &stream->deferred, run_flush);
-}
-
-void stream_connect_start(struct stream *stream, uv_connect_t *req, uv_connect_cb cb, int status) {
-  request_start(handle_loop(stream), req, UV_CONNECT);
-  request_of((uv_req_t *)req)->status = status;
-  request_of((uv_req_t *)req)->extra = NULL;
-  req->cb = cb;
-  req->handle = stream_public(stream);
-  stream->connect = req;
-  handle_set(stream, STREAM_CONNECTING);
-  if (status)
-    stream_defer(stream);
-}
-
-void stream_connect_finish(struct stream *stream, int status) {
+void stream_schedule(struct stream *stream) {
   struct loop *loop = handle_loop(stream);
-  uv_connect_t *req = stream->connect;
-  stream->connect = NULL;
-  handle_clear(stream, STREAM_CONNECTING);
-  if (stream->extras)
-    stream_extras_on_connect_end(stream);
-  memory_free(request_of((uv_req_t *)req)->extra);
-  request_finish(loop, req);
-  if (req->cb)
-    DISPATCH(loop, "connect", req->cb, req, status);
-}
-
-void stream_on_connected(uv_stream_t *handle, int status) {
-  struct stream *stream = stream_of(handle);
-  int earlier = request_of((uv_req_t *)stream->connect)->status;
-  if (earlier)
-    status = earlier;
-  stream_connect_finish(stream, status);
+  check_invariants(stream);
   if (handle_is_closing(stream))
     return;
-  if (status) {
-    stream_fail_writes(stream, UV_ECANCELED);
-    stream_report_writes(stream);
-  } else if (!handle_has(stream, STREAM_CORKED)) {
-    stream_flush(stream);
-  }
-  if (stream->writes.first || stream->shutdown)
-    stream_defer(stream);
+  if (stream->writes.first != stream->writes.unsent || sending_is_due(stream) ||
+      shutdown_is_due(stream) || connect_is_due(stream))
+    deferred_queue(&loop->pending, &stream->deferred, run_deferred);
+  else if (stream->writing == WRITE_CORKED)
+    deferred_queue(&loop->trailing, &stream->deferred, run_at_end_of_iteration);
 }
 
-int uv_listen(uv_stream_t *handle, int backlog, uv_connection_cb cb) {
+void stream_send_now(struct stream *stream) {
+  if (sending_is_due(stream))
+    writes_send(stream);
+  stream_schedule(stream);
+}
+
+static void settle_shutdown(struct stream *stream, int status) {
+  request_of((uv_req_t *)stream->shutdown)->status = status;
+  stream->writing = WRITE_SHUT;
+}
+
+static void send_shutdown(struct stream *stream) {
+  int status = handle_is_closing(stream) ? UV_ECANCELED
+                                         : stream->operations->shutdown(stream_public(stream));
+  if (status == RESULT_PENDING)
+    stream->writing = WRITE_SHUTTING_DOWN;
+  else if (status == UV_EAGAIN)
+    stream->writing = WRITE_WAITING;
+  else
+    settle_shutdown(stream, status);
+}
+
+static void advance_shutdown(struct stream *stream) {
+  struct loop *loop = handle_loop(stream);
+  uv_shutdown_t *req = stream->shutdown;
+  if (stream->writing != WRITE_SHUT)
+    send_shutdown(stream);
+  if (stream->writing != WRITE_SHUT)
+    return;
+  stream->shutdown = NULL;
+  if (uv_is_writable(stream_public(stream))) /* it has begun to connect again */
+    stream->writing = WRITE_READY;
+  request_finish(loop, req);
+  if (req->cb)
+    DISPATCH(loop, "shutdown", req->cb, req, SMALLER(request_of((uv_req_t *)req)->status, 0));
+}
+
+/* Returns whether the writes that waited for the connection have ended with it. */
+static bool advance_connect(struct stream *stream) {
+  int status = connect_finish(stream);
+  if (handle_is_closing(stream))
+    return handle_has(stream, HANDLE_CLOSED);
+  if (status)
+    writes_fail(stream, UV_ECANCELED);
+  return status != 0;
+}
+
+void stream_advance(struct stream *stream) {
+  bool may_report = !connect_is_due(stream) || advance_connect(stream);
+  if (sending_is_due(stream) && !handle_is_closing(stream))
+    writes_send(stream);
+  if (may_report)
+    writes_report(stream);
+  if (may_report && shutdown_is_due(stream))
+    advance_shutdown(stream);
+  stream_schedule(stream);
+}
+
+/* Events */
+
+void stream_on_writable(uv_stream_t *handle) {
   struct stream *stream = stream_of(handle);
-  if (handle_has(stream, HANDLE_CLOSING | STREAM_CONNECTING))
-    return UV_EINVAL;
-  int error = UV_EINVAL;
-  if (handle->type == UV_TCP)
-    error = tcp_prepare_listen((uv_tcp_t *)handle);
-  else if (handle->type == UV_NAMED_PIPE && !stream_is_ipc(handle))
-    error = 0;
-  if (!error)
-    error = transport_listen(handle, backlog);
-  if (error)
-    return error;
-  stream->connection_cb = cb;
-  handle_set(stream, STREAM_LISTENING | STREAM_BOUND);
-  handle_start(stream);
-  return 0;
+  if (stream->writing == WRITE_WAITING)
+    stream->writing = WRITE_READY;
+  if (!handle_is_closing(stream))
+    stream_advance(stream);
 }
 
-void stream_on_connection(uv_stream_t *handle) {
-  if (stream_of(handle)->connection_cb)
-    DISPATCH(handle_loop(handle), "connection", stream_of(handle)->connection_cb, handle, 0);
+void stream_on_written(uv_stream_t *handle, ssize_t result) {
+  struct stream *stream = stream_of(handle);
+  assert(stream->writing == WRITE_LENT);
+  stream->writing = WRITE_READY;
+  writes_account(stream, result);
+  stream_on_writable(handle);
 }
 
-int uv_accept(uv_stream_t *server, uv_stream_t *client) {
-  bool can_receive = client->type == UV_TCP || client->type == UV_NAMED_PIPE ||
-                     (client->type == UV_UDP && stream_is_ipc(server));
-  if (!can_receive || handle_is_closing(client) || client->loop != server->loop)
-    return UV_EINVAL;
-  int error = transport_accept(server, (uv_handle_t *)client);
-  if (error)
-    return error;
-  if (client->type == UV_UDP) {
-    udp_accepted((uv_udp_t *)client);
-    return 0;
-  }
-  handle_set(client, STREAM_READABLE | STREAM_WRITABLE | STREAM_BOUND);
-  if (client->type == UV_TCP)
-    (void)tcp_apply_options((uv_tcp_t *)client); /* a client that has gone is told by its reads */
-  return 0;
+void stream_on_shutdown(uv_stream_t *handle, int status) {
+  assert(stream_of(handle)->writing == WRITE_SHUTTING_DOWN);
+  settle_shutdown(stream_of(handle), status);
+  stream_on_writable(handle);
 }
+
+/* Calls */
 
 int uv_shutdown(uv_shutdown_t *req, uv_stream_t *handle, uv_shutdown_cb cb) {
   struct stream *stream = stream_of(handle);
@@ -160,52 +199,59 @@ int uv_shutdown(uv_shutdown_t *req, uv_stream_t *handle, uv_shutdown_cb cb) {
   req->cb = cb;
   stream->shutdown = req;
   handle_clear(stream, STREAM_WRITABLE);
-  stream_defer(stream);
+  if (!stream->writes.unsent)
+    attachments_notify(stream, STREAM_WRITE_BEGAN, 0);
+  stream_schedule(stream);
   return 0;
 }
 
-void stream_on_shutdown(uv_stream_t *handle, int status) {
-  struct loop *loop = handle_loop(handle);
-  uv_shutdown_t *req = stream_of(handle)->shutdown;
-  stream_of(handle)->shutdown = NULL;
-  handle_clear(handle, STREAM_SHUTDOWN_SENT);
-  request_finish(loop, req);
-  if (req->cb)
-    DISPATCH(loop, "shutdown", req->cb, req, status);
+int uv_stream_set_blocking(uv_stream_t *handle, int blocking) {
+  const struct stream_operations *operations = stream_of(handle)->operations;
+  int error = operations->set_blocking ? operations->set_blocking(handle, blocking) : UV_EINVAL;
+  if (!error)
+    handle_set_to(handle, STREAM_BLOCKING_WRITES, blocking);
+  return error;
 }
 
-void stream_shut_down_if_drained(struct stream *stream) {
-  if (!stream->shutdown || stream->writes.first ||
-      handle_has(stream, STREAM_CONNECTING | STREAM_SHUTDOWN_SENT))
-    return;
-  int status = handle_is_closing(stream) ? UV_ECANCELED : transport_shutdown(stream_public(stream));
-  if (status == TRANSPORT_PENDING)
-    handle_set(stream, STREAM_SHUTDOWN_SENT);
-  else
-    stream_on_shutdown(stream_public(stream), status);
+int xuv_stream_set_cork(uv_stream_t *handle, int on) {
+  struct stream *stream = stream_of(handle);
+  if (handle_is_closing(stream))
+    return UV_EINVAL;
+  handle_set_to(stream, STREAM_CORK, on);
+  if (!on && stream->writing == WRITE_CORKED) {
+    deferred_cancel(&stream->deferred);
+    release_cork(stream);
+    stream_send_now(stream);
+  }
+  return 0;
 }
 
 void stream_close(uv_stream_t *handle) {
   struct stream *stream = stream_of(handle);
-  if (handle_has(stream, STREAM_CORKED))
-    stream_flush(stream); /* without the cork these would have left by now */
+  if (stream->writing == WRITE_CORKED) { /* without the cork these would have left by now */
+    release_cork(stream);
+    stream_send_now(stream);
+  }
   uv_read_stop(handle);
   handle_stop(stream);
-  handle_clear(stream, STREAM_READABLE | STREAM_WRITABLE | STREAM_LISTENING);
+  handle_clear(stream, STREAM_READABLE | STREAM_WRITABLE);
   deferred_cancel(&stream->deferred);
-  if (stream->extras)
-    stream_extras_close(stream);
-  transport_close(handle);
+  attachments_notify(stream, STREAM_CLOSING, 0);
+  stream->operations->close(handle);
 }
 
 void stream_finish_close(uv_stream_t *handle) {
   struct stream *stream = stream_of(handle);
-  if (handle_has(stream, STREAM_CONNECTING))
-    stream_connect_finish(stream, UV_ECANCELED);
-  stream_fail_writes(stream, UV_ECANCELED);
-  stream_report_writes(stream);
-  if (stream->shutdown)
-    stream_on_shutdown(handle, UV_ECANCELED);
-  if (stream->extras)
-    stream_extras_finish_close(stream);
+  assert(stream->writing != WRITE_LENT && stream->writing != WRITE_SHUTTING_DOWN);
+  if (stream_is_connecting(stream))
+    request_of((uv_req_t *)stream->connect)->status = UV_ECANCELED;
+  if (stream->writing != WRITE_SHUT)
+    stream->writing = WRITE_READY;
+  writes_fail(stream, UV_ECANCELED);
+  stream_advance(stream);
+  assert(!stream->writes.first && !stream->shutdown && stream->write_queue_size == 0);
+  for (struct attachment *attachment; (attachment = stream->attachments);) {
+    stream->attachments = attachment->next;
+    attachment->notify(attachment, STREAM_CLOSED, 0);
+  }
 }

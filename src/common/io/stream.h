@@ -1,4 +1,4 @@
-/* The state that TCP, pipe and terminal streams share. */
+/* The state of a stream, whatever moves its bytes. docs/architecture.md draws the transitions. */
 #ifndef XUV_IO_STREAM_H
 #define XUV_IO_STREAM_H
 
@@ -6,24 +6,40 @@
 #include "loop/request.h"
 #include "seam/transport.h"
 
-/* Programs read and set STREAM_READABLE and STREAM_BLOCKING_WRITES, so those values are fixed.
- * Bits from 0x01000000 up are the transport's and the terminal's. */
+enum stream_role {
+  ROLE_UNCONNECTED, /* it may have a socket, and that may be bound */
+  ROLE_LISTENING,
+  ROLE_CONNECTING,
+  ROLE_OPEN,
+};
+
+enum read_state {
+  READ_STOPPED,
+  READ_ACTIVE,
+  READ_PAUSED, /* its reader, a pump or a filter, has no room and will resume */
+};
+
+enum write_state {
+  WRITE_READY,         /* the next write or the shutdown may be tried */
+  WRITE_CORKED,        /* not before the iteration ends */
+  WRITE_WAITING,       /* not before stream_on_writable() */
+  WRITE_LENT,          /* the implementation has the bytes until stream_on_written() */
+  WRITE_BROKEN,        /* bytes are missing, so no later ones may be sent */
+  WRITE_SHUTTING_DOWN, /* until stream_on_shutdown() */
+  WRITE_SHUT,
+};
+
+/* Permissions and options, which have no order. Programs read and set STREAM_READABLE and
+ * STREAM_BLOCKING_WRITES, so those values are fixed. Bits from 0x01000000 up are the OS's. */
 enum {
-  STREAM_LISTENING = 0x100,
-  STREAM_CONNECTING = 0x200,
-  STREAM_BOUND = 0x400,
-  STREAM_ADDRESS_IN_USE = 0x800, /* a failed bind, which listen and connect report */
-  STREAM_READING = 0x1000,
-  STREAM_CORKED = 0x2000,
+  STREAM_CORK = 0x100,
+  STREAM_NO_DELAY = 0x200,
+  STREAM_KEEPALIVE = 0x400,
+  STREAM_SERIAL_ACCEPTS = 0x800,  /* uv_tcp_simultaneous_accepts(0) */
+  STREAM_ADDRESS_IN_USE = 0x1000, /* a failed bind, which listen and connect report */
   STREAM_READABLE = 0x4000,
   STREAM_WRITABLE = 0x8000,
-  STREAM_WRITE_WAITING = 0x10000, /* stream_on_written() is to come */
-  STREAM_WRITE_LENT = 0x20000,    /* and until then the OS has the buffers */
-  STREAM_SHUTDOWN_SENT = 0x40000,
-  STREAM_NO_DELAY = 0x80000,
   STREAM_BLOCKING_WRITES = 0x100000,
-  STREAM_KEEPALIVE = 0x200000,
-  STREAM_SERIAL_ACCEPTS = 0x400000, /* uv_tcp_simultaneous_accepts(0) */
 };
 
 struct stream {
@@ -32,14 +48,18 @@ struct stream {
   uv_alloc_cb alloc_cb;
   uv_read_cb read_cb;
   union {
-    uv_connect_t *connect;          /* while STREAM_CONNECTING */
-    uv_connection_cb connection_cb; /* while STREAM_LISTENING */
+    uv_connect_t *connect;          /* in ROLE_CONNECTING */
+    uv_connection_cb connection_cb; /* in ROLE_LISTENING */
   };
-  uv_shutdown_t *shutdown;
+  uv_shutdown_t *shutdown; /* until its callback */
+  enum stream_role role : 8;
+  enum read_state reading : 8;
+  enum write_state writing : 8;
   struct transport transport;
+  const struct stream_operations *operations;
+  struct attachment *attachments;
   struct request_queue writes;
   struct deferred deferred;
-  struct stream_extras *extras; /* NULL unless an extension needs them */
 };
 OVERLAY(stream, uv_stream_t)
 SAME_FIELD(struct stream, read_cb, uv_stream_t, read_cb);
@@ -48,53 +68,85 @@ static inline uv_stream_t *stream_public(struct stream *stream) {
   return (uv_stream_t *)stream;
 }
 
-static inline bool stream_is_open(const struct stream *stream) {
+static inline int stream_descriptor(const struct stream *stream, uv_os_fd_t *fd) {
+  const struct stream_operations *operations = stream->operations;
+  return operations->descriptor ? operations->descriptor((const uv_stream_t *)stream, fd)
+                                : UV_EINVAL;
+}
+
+static inline bool stream_has_descriptor(const struct stream *stream) {
   uv_os_fd_t fd;
-  return transport_fd(&stream->transport, &fd) == 0;
+  return stream_descriptor(stream, &fd) == 0;
+}
+
+static inline size_t stream_send_backlog(uv_stream_t *handle) {
+  const struct stream_operations *operations = stream_of(handle)->operations;
+  return operations->send_backlog ? operations->send_backlog(handle) : 0;
+}
+
+static inline int stream_input_error(uv_stream_t *handle) {
+  const struct stream_operations *operations = stream_of(handle)->operations;
+  return operations->input_error ? operations->input_error(handle) : 0;
 }
 
 static inline bool stream_is_ipc(const uv_stream_t *handle) {
   return handle->type == UV_NAMED_PIPE && ((const uv_pipe_t *)handle)->ipc;
 }
 
-/* handle_init() and transport_init(). Whoever gives the stream its OS object then sets
- * STREAM_READABLE and STREAM_WRITABLE. */
+static inline bool stream_is_reading(const void *any) {
+  return stream_of(any)->reading == READ_ACTIVE;
+}
+
+static inline bool stream_is_connecting(const void *any) {
+  return stream_of(any)->role == ROLE_CONNECTING;
+}
+
+static inline bool stream_is_listening(const void *any) {
+  return stream_of(any)->role == ROLE_LISTENING;
+}
+
+/* stream.c: the state machine */
+
+/* The caller then gives the stream its operations. */
 void stream_init(uv_loop_t *loop, uv_stream_t *handle, uv_handle_type type);
 
-/* Has the callbacks that are due called soon, though not inside the current call. */
-void stream_defer(struct stream *stream);
+/* Lets it be read, written or both: `directions` holds UV_READABLE and UV_WRITABLE. */
+void stream_allow(void *any, int directions);
 
-/* Takes on a connect request. `status` is what the transport said: an error is delivered soon.
- * The request's `extra` may then be given a block that holds the address being connected to. */
-void stream_connect_start(struct stream *stream, uv_connect_t *req, uv_connect_cb cb, int status);
-void stream_connect_finish(struct stream *stream, int status);
+/* The same for a stream that has just been given a connection or a file. */
+void stream_open(void *any, int directions);
 
-/* The same once the iteration is over, for writes that are corked. */
-void stream_defer_flush(struct stream *stream);
+/* Moves the stream on, and calls the callbacks that are due. Only from the loop. */
+void stream_advance(struct stream *stream);
 
-/* Writes what is queued, as far as the transport takes it. The writes behind one that fails wait
- * for its callback, which may close the stream and so cancel them. */
-void stream_flush(struct stream *stream);
+/* For inside a user's call, where no callback may run. The first has stream_advance() called soon
+ * if it has work; the second also writes what it can at once. */
+void stream_schedule(struct stream *stream);
+void stream_send_now(struct stream *stream);
 
-/* Fails every write that has no result yet. */
-void stream_fail_writes(struct stream *stream, int status);
+/* stream_connect.c */
 
-/* Calls the callbacks of the writes that have a result. */
-void stream_report_writes(struct stream *stream);
+/* Takes on a connect request. `status` is 0 if stream_on_connected() is to come, or else an error,
+ * which is delivered soon. `destination`, or NULL, is copied for diagnostics. */
+void connect_start(struct stream *stream, uv_connect_t *req, uv_connect_cb cb, int status,
+                   const struct sockaddr *destination);
 
-/* Sends a shutdown that was waiting only for the writes. */
-void stream_shut_down_if_drained(struct stream *stream);
+/* Gives up the attempt and the socket. The callback gets `status` soon, unless it has another. */
+void connect_abort(struct stream *stream, int status);
 
-/* What the extensions must hear of. Call these only if `stream->extras` is set. */
-void stream_extras_on_traffic(struct stream *stream);
-void stream_extras_on_connect_end(struct stream *stream);
-void stream_extras_close(struct stream *stream);
-void stream_extras_finish_close(struct stream *stream);
+/* Calls the callback of a connect that has its result, and returns that. */
+int connect_finish(struct stream *stream);
 
-static inline void stream_note_traffic(struct stream *stream) {
-  if (UNLIKELY(stream->extras))
-    stream_extras_on_traffic(stream);
-}
+/* Where `req` leads, or NULL. */
+const struct sockaddr *connect_destination(const uv_connect_t *req);
+
+/* stream_read.c */
+
+/* Between READ_ACTIVE and READ_PAUSED. In other states they do nothing. */
+void stream_pause(uv_stream_t *handle);
+void stream_resume(uv_stream_t *handle);
+
+/* tcp.c */
 
 /* The socket of a TCP stream, or UV_EBADF. */
 int tcp_socket(const uv_tcp_t *handle, uv_os_sock_t *socket);

@@ -5,13 +5,13 @@
 int uv_tty_init(uv_loop_t *loop, uv_tty_t *tty, uv_file fd, int readable) {
   (void)readable;
   stream_init(loop, (uv_stream_t *)tty, UV_TTY);
+  transport_init((uv_stream_t *)tty);
   int directions = terminal_open(tty, fd);
   if (directions < 0) {
     handle_abandon(tty);
     return directions;
   }
-  handle_set_to(tty, STREAM_READABLE, directions & UV_READABLE);
-  handle_set_to(tty, STREAM_WRITABLE, directions & UV_WRITABLE);
+  stream_open(tty, directions);
   return 0;
 }
 

@@ -20,12 +20,13 @@ int udp_socket(const struct udp *udp, uv_os_sock_t *socket) {
 static int ensure_socket(struct udp *udp, int family, uv_os_sock_t *socket) {
   if (udp_socket(udp, socket) == 0)
     return 0;
-  int error = handle_is_closing(udp) ? UV_EINVAL : socket_create(family, SOCK_DGRAM, socket);
+  int error =
+      handle_is_closing(udp) ? UV_EINVAL : provider_of(udp)->create(family, SOCK_DGRAM, socket);
   if (error)
     return error;
-  error = readiness_udp_open((uv_udp_t *)udp, *socket, SOCKET_OURS);
+  error = provider_of(udp)->open_udp((uv_udp_t *)udp, *socket, SOCKET_OURS);
   if (error)
-    socket_close(*socket);
+    provider_of(udp)->close(*socket);
   return error;
 }
 
@@ -42,7 +43,7 @@ int uv_udp_init_ex(uv_loop_t *loop, uv_udp_t *handle, unsigned int flags) {
   udp->recv_cb = NULL;
   udp->sends = (struct request_queue){0};
   deferred_init(&udp->deferred);
-  readiness_udp_init(handle);
+  provider_of(udp)->init_udp(handle);
   handle_set_to(udp, UDP_BATCHED, flags & UV_UDP_RECVMMSG && datagram_receives_batches());
 
   uv_os_sock_t socket;
@@ -56,17 +57,18 @@ int uv_udp_init(uv_loop_t *loop, uv_udp_t *handle) {
   return uv_udp_init_ex(loop, handle, AF_UNSPEC);
 }
 
-static int set_sharing(uv_os_sock_t socket, unsigned flags) {
-  int error = flags & UV_UDP_REUSEADDR ? socket_set(socket, SOCKET_SHARE_ADDRESS, 1) : 0;
+static int set_sharing(uv_udp_t *handle, uv_os_sock_t socket, unsigned flags) {
+  int error =
+      flags & UV_UDP_REUSEADDR ? provider_of(handle)->set(socket, SOCKET_SHARE_ADDRESS, 1) : 0;
   if (!error && flags & UV_UDP_REUSEPORT)
-    error = socket_set(socket, SOCKET_BALANCE_PORT, 1);
+    error = provider_of(handle)->set(socket, SOCKET_BALANCE_PORT, 1);
   return error;
 }
 
 static int get_name(const struct udp *udp, bool peer, struct sockaddr *name, int *size) {
   uv_os_sock_t socket;
   int error = udp_socket(udp, &socket);
-  return error ? error : socket_name(socket, peer, name, size);
+  return error ? error : provider_of(udp)->name(socket, peer, name, size);
 }
 
 static void note_peer(uv_udp_t *handle) {
@@ -79,7 +81,7 @@ static void note_peer(uv_udp_t *handle) {
 void udp_accepted(uv_udp_t *handle) {
   uv_os_sock_t socket;
   if (udp_socket(udp_of(handle), &socket) == 0)
-    (void)set_sharing(socket, UV_UDP_REUSEADDR);
+    (void)set_sharing(handle, socket, UV_UDP_REUSEADDR);
   note_peer(handle);
 }
 
@@ -87,9 +89,10 @@ int uv_udp_open_ex(uv_udp_t *handle, uv_os_sock_t sock, unsigned int flags) {
   uv_os_sock_t present;
   if (flags & ~(unsigned)SHARING_FLAGS || handle_is_closing(handle))
     return UV_EINVAL;
-  int error = udp_socket(udp_of(handle), &present) == 0 ? UV_EBUSY : set_sharing(sock, flags);
+  int error =
+      udp_socket(udp_of(handle), &present) == 0 ? UV_EBUSY : set_sharing(handle, sock, flags);
   if (!error)
-    error = readiness_udp_open(handle, sock, SOCKET_FOREIGN);
+    error = provider_of(handle)->open_udp(handle, sock, SOCKET_FOREIGN);
   if (!error)
     note_peer(handle);
   return error;
@@ -106,13 +109,13 @@ int uv_udp_bind(uv_udp_t *handle, const struct sockaddr *addr, unsigned int flag
   uv_os_sock_t socket;
   int error = ensure_socket(udp_of(handle), addr->sa_family, &socket);
   if (!error)
-    error = set_sharing(socket, flags);
+    error = set_sharing(handle, socket, flags);
   if (!error && flags & UV_UDP_LINUX_RECVERR)
-    error = socket_set(socket, SOCKET_ERROR_QUEUE, 1);
+    error = provider_of(handle)->set(socket, SOCKET_ERROR_QUEUE, 1);
   if (!error && flags & UV_UDP_IPV6ONLY)
-    error = socket_set(socket, SOCKET_IPV6_ONLY, 1);
+    error = provider_of(handle)->set(socket, SOCKET_IPV6_ONLY, 1);
   if (!error)
-    error = socket_bind(socket, addr);
+    error = provider_of(handle)->bind(socket, addr);
   if (!error)
     handle_set(handle, UDP_BOUND);
   return error;
@@ -139,7 +142,7 @@ int uv_udp_connect(uv_udp_t *handle, const struct sockaddr *addr) {
   if (!error)
     error = udp_socket(udp, &socket);
   if (!error)
-    error = datagram_connect(socket, addr);
+    error = provider_of(udp)->set_peer(socket, addr);
   if (!error)
     handle_set_to(udp, UDP_CONNECTED, addr != NULL);
   return error;
@@ -156,8 +159,9 @@ int uv_udp_getpeername(const uv_udp_t *handle, struct sockaddr *name, int *namel
 void udp_update_interest(struct udp *udp) {
   if (handle_is_closing(udp))
     return;
-  readiness_udp_watch((uv_udp_t *)udp, (udp->recv_cb ? UV_READABLE : 0) |
-                                           (handle_has(udp, UDP_SEND_BLOCKED) ? UV_WRITABLE : 0));
+  provider_of(udp)->watch_udp((uv_udp_t *)udp,
+                              (udp->recv_cb ? UV_READABLE : 0) |
+                                  (handle_has(udp, UDP_SEND_BLOCKED) ? UV_WRITABLE : 0));
   if (udp->recv_cb || handle_has(udp, UDP_BACKLOGGED))
     handle_start(udp);
   else
@@ -169,5 +173,5 @@ void udp_close(uv_udp_t *handle) {
   udp->recv_cb = NULL;
   deferred_cancel(&udp->deferred);
   handle_stop(udp);
-  readiness_udp_close(handle);
+  provider_of(udp)->close_udp(handle);
 }

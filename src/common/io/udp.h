@@ -2,7 +2,7 @@
 #ifndef XUV_IO_UDP_H
 #define XUV_IO_UDP_H
 
-#include "loop/handle.h"
+#include "io/provider.h"
 #include "loop/request.h"
 #include "seam/readiness.h"
 

@@ -8,7 +8,7 @@ enum {
 static int set_option(uv_udp_t *handle, enum socket_option option, int value) {
   uv_os_sock_t socket;
   int error = udp_socket(udp_of(handle), &socket);
-  return error ? error : socket_set(socket, option, value);
+  return error ? error : provider_of(handle)->set(socket, option, value);
 }
 
 int uv_udp_set_broadcast(uv_udp_t *handle, int on) {
@@ -52,7 +52,8 @@ static int set_membership(uv_udp_t *handle, const char *group, const char *local
   int error = udp_ensure_bound(udp_of(handle), family, UV_UDP_REUSEADDR);
   if (!error)
     error = udp_socket(udp_of(handle), &socket);
-  return error ? error : socket_set_membership(socket, &membership, change == UV_JOIN_GROUP);
+  return error ? error
+               : provider_of(handle)->set_membership(socket, &membership, change == UV_JOIN_GROUP);
 }
 
 int uv_udp_set_membership(uv_udp_t *handle, const char *multicast_addr, const char *interface_addr,
@@ -76,8 +77,8 @@ int uv_udp_set_multicast_interface(uv_udp_t *handle, const char *interface_addr)
   int error = udp_socket(udp_of(handle), &socket);
   if (!error && !interface_addr) {
     int size = sizeof local;
-    error = socket_name(socket, false, &local.any, &size);
+    error = provider_of(handle)->name(socket, false, &local.any, &size);
     parse(local.any.sa_family == AF_INET6 ? "::" : "0.0.0.0", &local);
   }
-  return error ? error : socket_set_multicast_interface(socket, &local);
+  return error ? error : provider_of(handle)->set_multicast_interface(socket, &local);
 }

@@ -68,7 +68,7 @@ static int receive_once(struct udp *udp, uv_os_sock_t socket) {
     datagrams[i] = (struct datagram){(struct sockaddr *)&senders[i], &chunks[i], 1, 0, 0};
   }
 
-  int count = datagram_receive(socket, datagrams, room);
+  int count = provider_of(udp)->receive(socket, datagrams, room);
   if (count < 0) {
     report(udp, count == UV_EAGAIN ? 0 : count, &buffer, NULL, 0);
     return 0;
@@ -88,7 +88,7 @@ static void drain_error_queue(struct udp *udp, uv_os_sock_t socket) {
     struct sockaddr_storage peer = {0};
     struct datagram failure = {.address = (struct sockaddr *)&peer};
     uv_buf_t buffer;
-    bool found = datagram_receive_error(socket, &failure) == 0;
+    bool found = provider_of(udp)->receive_error(socket, &failure) == 0;
     if (udp->recv_cb && allocate(udp, &buffer))
       report(udp, failure.size, &buffer, found ? failure.address : NULL,
              found ? UV_UDP_LINUX_RECVERR : 0);

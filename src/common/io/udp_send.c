@@ -4,50 +4,60 @@
 #include "base/memory.h"
 #include "io/udp.h"
 
-/* What a queued send must remember. It is the request's `extra`, and lies in the request itself
- * where there is room. Once the send has its result, the request holds only its `size`. */
-struct parcel {
+/* The address and buffers of a send that has to wait. */
+struct saved_datagram {
   struct sockaddr_storage address;
   bool addressed;
   unsigned count;
   uv_buf_t buffers[];
 };
 
-#define PARCEL_OFFSET (offsetof(uv_udp_send_t, cb) + sizeof(uv_udp_send_cb))
+struct send_state {
+  size_t size;
+  struct saved_datagram *saved; /* until the send has its result */
+};
 
-static struct parcel *parcel_inside(void *req) {
-  return (struct parcel *)((char *)req + PARCEL_OFFSET);
+static struct send_state *state_of(const void *req) {
+  return REQUEST_ROOM((const uv_udp_send_t *)req, cb);
 }
 
-static struct parcel *pack(uv_udp_send_t *req, const struct datagram *datagram) {
-  size_t size = sizeof(struct parcel) + datagram->count * sizeof(uv_buf_t);
-  bool fits = size <= sizeof *req - PARCEL_OFFSET && PARCEL_OFFSET % _Alignof(struct parcel) == 0;
-  struct parcel *parcel = fits ? parcel_inside(req) : memory_allocate(size);
-  if (!parcel)
-    return NULL;
-  parcel->addressed = datagram->address != NULL;
+/* On Unix the request itself has room for a datagram of a few buffers. */
+#define SAVED_OFFSET (offsetof(uv_udp_send_t, cb) + sizeof(void *) + sizeof(struct send_state))
+
+static struct saved_datagram *saved_inline(void *req) {
+  return (struct saved_datagram *)((char *)req + SAVED_OFFSET);
+}
+
+static int save(uv_udp_send_t *req, const struct datagram *datagram) {
+  size_t size = sizeof(struct saved_datagram) + datagram->count * sizeof(uv_buf_t);
+  bool fits =
+      SAVED_OFFSET + size <= sizeof *req && SAVED_OFFSET % _Alignof(struct saved_datagram) == 0;
+  struct saved_datagram *saved = fits ? saved_inline(req) : memory_allocate(size);
+  if (!saved)
+    return UV_ENOMEM;
+  saved->addressed = datagram->address != NULL;
   if (datagram->address)
-    memcpy(&parcel->address, datagram->address, datagram_address_size(datagram->address));
-  parcel->count = datagram->count;
-  memcpy(parcel->buffers, datagram->buffers, datagram->count * sizeof(uv_buf_t));
-  return parcel;
+    memcpy(&saved->address, datagram->address, datagram_address_size(datagram->address));
+  saved->count = datagram->count;
+  memcpy(saved->buffers, datagram->buffers, datagram->count * sizeof(uv_buf_t));
+  state_of(req)->saved = saved;
+  return 0;
+}
+
+static struct sockaddr *address_of(struct saved_datagram *saved) {
+  return saved->addressed ? (struct sockaddr *)&saved->address : NULL;
 }
 
 static void settle(struct udp *udp, int status) {
   struct request *request = udp->sends.unsent;
-  struct parcel *parcel = request->extra;
-  request->size = buffers_size(parcel->buffers, parcel->count);
-  if (parcel != parcel_inside(request))
-    memory_free(parcel);
+  if (state_of(request)->saved != saved_inline(request))
+    memory_free(state_of(request)->saved);
   request_queue_settle(&udp->sends, status);
 }
 
 const struct sockaddr *udp_send_destination(const uv_udp_send_t *req) {
-  const struct request *request = udp_of(req->handle)->sends.unsent;
-  while (request && request != (const struct request *)req)
-    request = request->next;
-  const struct parcel *parcel = request ? request->extra : NULL;
-  return parcel && parcel->addressed ? (const struct sockaddr *)&parcel->address : NULL;
+  bool is_waiting = request_of((const uv_req_t *)req)->status == RESULT_PENDING;
+  return is_waiting ? address_of(state_of(req)->saved) : NULL;
 }
 
 static void flush(struct udp *udp) {
@@ -57,12 +67,11 @@ static void flush(struct udp *udp) {
     unsigned count = 0;
     struct request *next = udp->sends.unsent;
     do {
-      struct parcel *parcel = next->extra;
-      struct sockaddr *address = parcel->addressed ? (struct sockaddr *)&parcel->address : NULL;
-      batch[count++] = (struct datagram){address, parcel->buffers, parcel->count, 0, 0};
+      struct saved_datagram *saved = state_of(next)->saved;
+      batch[count++] = (struct datagram){address_of(saved), saved->buffers, saved->count, 0, 0};
       next = next->next;
     } while (next && count < DATAGRAM_BATCH);
-    int sent = datagram_send(socket, batch, count);
+    int sent = provider_of(udp)->send(socket, batch, count);
     if (sent == UV_EAGAIN)
       handle_set(udp, UDP_SEND_BLOCKED);
     else if (sent < 0)
@@ -79,7 +88,7 @@ static void report_sends(struct udp *udp) {
   for (struct request *request = next; request; request = next) {
     uv_udp_send_t *req = (uv_udp_send_t *)request;
     next = request->next;
-    udp->send_queue_size -= request->size;
+    udp->send_queue_size -= state_of(req)->size;
     udp->send_queue_count--;
     request_finish(loop, request);
     if (req->cb)
@@ -135,22 +144,20 @@ int uv_udp_send(uv_udp_send_t *req, uv_udp_t *handle, const uv_buf_t bufs[], uns
     return error;
 
   bool first = udp->send_queue_count == 0 && !handle_has(udp, UDP_REPORTING);
-  int sent = first ? datagram_send(socket, &datagram, 1) : UV_EAGAIN;
-  size_t size = buffers_size(bufs, nbufs);
-  if (sent == UV_EAGAIN && !(request->extra = pack(req, &datagram)))
+  int sent = first ? provider_of(udp)->send(socket, &datagram, 1) : UV_EAGAIN;
+  if (sent == UV_EAGAIN && save(req, &datagram) != 0)
     return UV_ENOMEM;
+  state_of(req)->size = buffers_size(bufs, nbufs);
   request_start(loop, request, UV_UDP_SEND);
   req->handle = handle;
   req->cb = send_cb;
-  udp->send_queue_size += size;
+  udp->send_queue_size += state_of(req)->size;
   udp->send_queue_count++;
   request_queue_add(&udp->sends, request);
-  if (sent == UV_EAGAIN) {
+  if (sent == UV_EAGAIN)
     handle_set(udp, UDP_BACKLOGGED);
-  } else {
-    request->size = size;
+  else
     request_queue_settle(&udp->sends, SMALLER(sent, 0));
-  }
   handle_start(udp);
   deferred_queue(&loop->pending, &udp->deferred, run_deferred);
   return 0;
@@ -163,7 +170,8 @@ int uv_udp_try_send(uv_udp_t *handle, const uv_buf_t bufs[], unsigned int nbufs,
   int error = prepare(udp_of(handle), &datagram, &socket);
   if (error)
     return error;
-  int sent = handle->send_queue_count > 0 ? UV_EAGAIN : datagram_send(socket, &datagram, 1);
+  int sent =
+      handle->send_queue_count > 0 ? UV_EAGAIN : provider_of(handle)->send(socket, &datagram, 1);
   return sent < 0 ? sent : (int)buffers_size(bufs, nbufs);
 }
 
@@ -187,7 +195,7 @@ int uv_udp_try_send2(uv_udp_t *handle, unsigned int count, uv_buf_t *bufs[], uns
         break;
       batch[size++] = (struct datagram){address, bufs[i], nbufs[i], 0, 0};
     }
-    int sent = size > 0 ? datagram_send(socket, batch, size) : UV_EINVAL;
+    int sent = size > 0 ? provider_of(handle)->send(socket, batch, size) : UV_EINVAL;
     if (sent < 0)
       return total > 0 ? (int)total : sent;
     total += (unsigned)sent;

@@ -1,48 +1,67 @@
-/* A write request: buffers, or a range of a file. */
+/* Write requests, and a stream's queue of them. */
 #ifndef XUV_IO_WRITE_H
 #define XUV_IO_WRITE_H
 
 #include "io/stream.h"
 
-struct file_range {
-  int64_t offset;
+struct write;
+
+/* Supplies the bytes of a write that has no buffers, such as a range of a file. If the write
+ * fails they are missing from the stream, which breaks it. */
+struct write_source {
   size_t left;
-  uv_file file;
+
+  /* As the stream's `write` operation, for the next of the `left` > 0 bytes. */
+  ssize_t (*send)(struct write_source *source);
+
+  /* The write's callback is next. */
+  void (*release)(struct write_source *source);
 };
 
-/* The request's `extra` is NULL or owns a block: buffers that `room` is too small for, or what a
- * file range is being copied through. */
+enum write_storage {
+  BUFFERS_INLINE,
+  BUFFERS_ALLOCATED,
+  BUFFERS_NONE,
+};
+
 struct write {
   UV_REQ_FIELDS
   uv_write_cb cb;
   uv_stream_t *send_handle;
   uv_stream_t *handle;
-  uv_buf_t *buffers; /* what is left to write; of a file range, what has been read of it */
+  uv_buf_t *buffers; /* what is left to write */
   unsigned count;
-  bool begun; /* the OS has seen some of it */
-  bool is_file;
+  enum write_storage storage : 8;
+  unsigned begun : 1; /* the implementation has seen some of it */
   union {
     uv_buf_t room[1]; /* and on, to the end of uv_write_t */
-    struct file_range range;
+    uv_buf_t *allocated;
+    struct write_source *source;
   };
 };
 OVERLAY(write, uv_write_t)
 SAME_FIELD(struct write, handle, uv_write_t, handle);
 
-static inline struct request *write_request(struct write *write) {
-  return (struct request *)write;
-}
-
 /* Whether `stream` can take a write now. */
 int write_check(const struct stream *stream);
 
-/* Queues a write of `size` bytes, whose source the caller has filled in. */
-void write_start(struct write *write, struct stream *stream, size_t size, uv_write_cb cb);
+/* Queues a write whose bytes come from `source`. */
+void write_start_from(uv_write_t *req, struct stream *stream, struct write_source *source,
+                      uv_write_cb cb);
 
-/* As transport_write(), for the next part of a file range. */
-ssize_t write_file_step(struct write *write);
+/* The steps of stream_advance(). */
 
-/* The range is finished or has failed. */
-void write_file_release(struct write *write);
+/* Writes what is queued, as far as the implementation takes it. It stops at a write that fails,
+ * whose callback may close the stream and so cancel the rest. */
+void writes_send(struct stream *stream);
+
+/* Applies what the implementation said of the writes at the head of the queue. */
+void writes_account(struct stream *stream, ssize_t result);
+
+/* Fails every write that has no result yet. */
+void writes_fail(struct stream *stream, int status);
+
+/* Calls the callbacks of the writes that have a result. */
+void writes_report(struct stream *stream);
 
 #endif

@@ -5,8 +5,7 @@
 
 void clock_update(struct loop *loop) {
   loop->clock_is_stale = false;
-  if (loop->clock == XUV_CLOCK_REAL)
-    loop->now = uv_hrtime() + loop->clock_offset;
+  loop->now = clock_read(loop);
 }
 
 void uv_update_time(uv_loop_t *loop) {

@@ -72,6 +72,7 @@ static void begin_close(uv_handle_t *handle) {
   case UV_POLL: poll_close(any); break;
   case UV_PROCESS: process_close(any); break;
   case UV_SIGNAL: signal_close(any); break;
+  case UV_STREAM:
   case UV_TCP:
   case UV_NAMED_PIPE: stream_close(any); break;
   case UV_TIMER: uv_timer_stop(any); break;
@@ -85,6 +86,7 @@ static void finish_close(uv_handle_t *handle) {
   void *any = handle;
   switch (handle->type) {
   case UV_ASYNC: async_finish_close(any); break;
+  case UV_STREAM:
   case UV_TCP:
   case UV_NAMED_PIPE:
   case UV_TTY: stream_finish_close(any); break;

@@ -71,8 +71,9 @@ struct loop {
   unsigned depth;       /* calls of uv_run() in progress */
 
   xuv_clock_mode clock;
-  uint64_t now;          /* ns */
-  uint64_t clock_offset; /* how far virtual time has put `now` ahead of the OS's clock */
+  uint64_t now;             /* ns */
+  uint64_t clock_offset;    /* how far virtual time has put `now` ahead of the OS's clock */
+  unsigned polls_caught_up; /* counts the polls that left no event behind */
   struct tasks tasks;
 
   struct list requests;
@@ -102,6 +103,7 @@ struct loop {
   } spin;
 
   struct loop_part *parts[PART_COUNT];
+  const struct provider *provider; /* of its sockets, or NULL for the OS */
   struct poller poller;
   struct io io;
   struct timers timers;
@@ -113,6 +115,11 @@ static inline struct loop *loop_of(const uv_loop_t *loop) {
 
 static inline struct list *loop_handles(const struct loop *loop) {
   return (struct list *)&loop->public->handle_queue;
+}
+
+/* The loop's time as it would be after an update. */
+static inline uint64_t clock_read(const struct loop *loop) {
+  return loop->clock == XUV_CLOCK_REAL ? uv_hrtime() + loop->clock_offset : loop->now;
 }
 
 /* When a handle or request was made: the loop's time in ms, wrapped to a word. */

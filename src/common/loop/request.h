@@ -10,20 +10,22 @@ struct request {
   struct list link; /* in `loop->requests` */
   uintptr_t born;   /* loop_stamp() */
 
-  /* For each kind to use as it likes: on Windows some have no other room. */
   union {
-    struct {
+    struct mail mail; /* while it is on its way to the loop */
+    struct {          /* while it is in a request_queue */
       struct request *next;
-      union {
-        void *extra;
-        size_t size;
-      };
+      struct request *previous;
     };
-    struct mail mail;
   };
   int status;
 };
 OVERLAY(request, uv_req_t)
+
+/* Two words or more for a connect or a UDP send, whose last public field is `last`. Windows has
+ * them ahead of the public fields, and Unix behind. */
+#define REQUEST_ROOM(req, last)                                                                    \
+  (sizeof(uv_req_t) > sizeof(struct request) ? (void *)((struct request *)(req) + 1)               \
+                                             : (void *)(&(req)->last + 1))
 
 /* Each of these takes a pointer to any kind of request, or to its overlay. */
 
@@ -47,20 +49,29 @@ static inline void request_finish(struct loop *loop, void *any) {
 }
 
 /* Requests that finish in the order they were made. Those before `unsent` have their result and
- * await their callback. All zero is empty. */
+ * await their callback. The `previous` of the first is the last. All zero is empty. */
 struct request_queue {
   struct request *first;
   struct request *unsent;
-  struct request *last;
 };
 
-static inline void request_queue_add(struct request_queue *queue, struct request *request) {
-  request->next = NULL;
-  if (queue->first)
-    queue->last->next = request;
-  else
+/* Puts `request` ahead of `next`, or last if that is NULL. */
+static inline void request_queue_insert(struct request_queue *queue, struct request *request,
+                                        struct request *next) {
+  struct request *neighbour = next ? next : queue->first;
+  request->next = next;
+  request->previous = neighbour ? neighbour->previous : request;
+  if (next == queue->first)
     queue->first = request;
-  queue->last = request;
+  else
+    request->previous->next = request;
+  if (neighbour)
+    neighbour->previous = request;
+}
+
+static inline void request_queue_add(struct request_queue *queue, struct request *request) {
+  request->status = RESULT_PENDING;
+  request_queue_insert(queue, request, NULL);
   if (!queue->unsent)
     queue->unsent = request;
 }
@@ -71,26 +82,16 @@ static inline void request_queue_settle(struct request_queue *queue, int status)
   queue->unsent = queue->unsent->next;
 }
 
-/* Settles `request` ahead of the other unsent ones. False if it is not among them. */
-static inline bool request_queue_withdraw(struct request_queue *queue, struct request *request) {
-  if (request == queue->unsent) {
-    queue->unsent = request->next;
-    return true;
+/* Gives any unsent request its result, ahead of the others. */
+static inline void request_queue_withdraw(struct request_queue *queue, struct request *request,
+                                          int status) {
+  if (request != queue->unsent) {
+    request->previous->next = request->next;
+    (request->next ? request->next : queue->first)->previous = request->previous;
+    request_queue_insert(queue, request, queue->unsent);
+    queue->unsent = request;
   }
-  struct request *before = queue->unsent;
-  while (before && before->next != request)
-    before = before->next;
-  if (!before)
-    return false;
-  before->next = request->next;
-  if (queue->last == request)
-    queue->last = before;
-  struct request **link = &queue->first;
-  while (*link != queue->unsent)
-    link = &(*link)->next;
-  request->next = queue->unsent;
-  *link = request;
-  return true;
+  request_queue_settle(queue, status);
 }
 
 /* Removes the settled requests and returns them as a chain, or NULL. */
@@ -99,10 +100,8 @@ static inline struct request *request_queue_take_settled(struct request_queue *q
   if (settled == queue->unsent)
     return NULL;
   if (queue->unsent) {
-    struct request *last = settled;
-    while (last->next != queue->unsent)
-      last = last->next;
-    last->next = NULL;
+    queue->unsent->previous->next = NULL;
+    queue->unsent->previous = settled->previous;
   }
   queue->first = queue->unsent;
   return settled;

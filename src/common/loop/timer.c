@@ -73,9 +73,13 @@ int xuv_timer_start_ns(uv_timer_t *handle, uv_timer_cb cb, uint64_t timeout, uin
   if (error)
     return error;
   /* At this scale the time since the loop last read its clock is too much to ignore. */
-  uint64_t now = loop->clock == XUV_CLOCK_REAL ? uv_hrtime() + loop->clock_offset : loop->now;
-  schedule(loop, timer_of(handle), saturating_add(now, timeout), 0);
+  schedule(loop, timer_of(handle), saturating_add(clock_read(loop), timeout), 0);
   return 0;
+}
+
+void timer_start_at(uv_timer_t *handle, uv_timer_cb cb, uint64_t deadline) {
+  (void)prepare(timer_of(handle), cb, 0, false);
+  schedule(handle_loop(handle), timer_of(handle), LARGER(deadline, handle_loop(handle)->now), 0);
 }
 
 int uv_timer_stop(uv_timer_t *handle) {

@@ -8,6 +8,9 @@
  * may be freed, without uv_close(). Its callback is called directly, not through DISPATCH. */
 void timer_init_internal(uv_loop_t *loop, uv_timer_t *handle);
 
+/* Starts such a timer for a time of the loop's clock, in ns. */
+void timer_start_at(uv_timer_t *handle, uv_timer_cb cb, uint64_t deadline);
+
 /* The callback of a timer, an idle, prepare or check handle, or an async handle. */
 any_function timer_callback(const uv_timer_t *handle);
 any_function hook_callback(const uv_handle_t *handle);

@@ -116,6 +116,7 @@ static bool poll_once(struct loop *loop, uint64_t deadline, struct poller_event 
   unsigned delivered = count > 0 ? io_deliver(loop, events, count) : 0;
   if (mailbox_has_mail(&loop->mailbox))
     delivered += deliver_mail(loop, mail_was_there);
+  loop->polls_caught_up += count < POLLER_BATCH && delivered < MAIL_BATCH;
   loop->metrics.events += delivered;
   if (were_waiting && loop->wants_idle_time)
     loop->metrics.events_waiting += delivered;

@@ -114,8 +114,8 @@ static void say_watched_path(struct description *description, const uv_handle_t 
 }
 
 static any_function describe_stream(const struct stream *stream, struct description *description) {
-  bool listens = handle_has(stream, STREAM_LISTENING);
-  if (listens || handle_has(stream, STREAM_READING))
+  bool listens = stream_is_listening(stream);
+  if (listens || stream_is_reading(stream))
     say(description, listens ? "listening on" : "reading");
   say_place(description, stream);
   return listens ? (any_function)stream->connection_cb : (any_function)stream->read_cb;
@@ -131,6 +131,7 @@ static any_function describe_timer(const uv_timer_t *timer, struct description *
 /* Fills in the detail, and returns the callback. */
 static any_function describe_active(const uv_handle_t *handle, struct description *description) {
   switch (handle->type) {
+  case UV_STREAM:
   case UV_TCP:
   case UV_NAMED_PIPE:
   case UV_TTY: return describe_stream((const struct stream *)handle, description);
@@ -187,10 +188,7 @@ static any_function describe_file_request(const uv_fs_t *req, struct description
 }
 
 static any_function describe_connect(const uv_connect_t *req, struct description *description) {
-  const struct stream *stream = stream_of(req->handle);
-  bool was_taken_on = handle_has(stream, STREAM_CONNECTING) && stream->connect == req;
-  say_route(description, &stream->handle,
-            was_taken_on ? request_of((const uv_req_t *)req)->extra : NULL);
+  say_route(description, (const uv_handle_t *)req->handle, connect_destination(req));
   return (any_function)req->cb;
 }
 

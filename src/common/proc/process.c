@@ -33,18 +33,21 @@ static bool is_created_among(const uv_process_options_t *options, int slots, con
 static int check_new_pipe(const uv_process_options_t *options, int slots, const void *pipe) {
   if (!pipe || handle_of(pipe)->type != UV_NAMED_PIPE || handle_is_closing(pipe))
     return UV_EINVAL;
-  return stream_is_open(stream_of(pipe)) || is_created_among(options, slots, pipe) ? UV_EBUSY : 0;
+  return stream_has_descriptor(stream_of(pipe)) || is_created_among(options, slots, pipe) ? UV_EBUSY
+                                                                                          : 0;
 }
 
 static int check_slot(const uv_process_options_t *options, int slot) {
   const uv_stdio_container_t *container = &options->stdio[slot];
+  uv_os_fd_t fd;
   switch (stdio_kind(options, slot)) {
   case UV_IGNORE:
   case UV_INHERIT_FD: return 0;
   case UV_CREATE_PIPE: return check_new_pipe(options, slot, container->data.stream);
   case UV_INHERIT_STREAM:
-    return container->data.stream && stream_is_open(stream_of(container->data.stream)) ? 0
-                                                                                       : UV_EINVAL;
+    return container->data.stream && uv_fileno((uv_handle_t *)container->data.stream, &fd) == 0
+               ? 0
+               : UV_EINVAL;
   default: return UV_EINVAL;
   }
 }
@@ -74,10 +77,9 @@ static int check_pty(const uv_process_options_t *options, const xuv_pty_options_
 
 /* `flags` are the directions as the child sees them. */
 static void set_directions(void *pipe, unsigned flags) {
-  if (!stream_is_open(stream_of(pipe)))
-    return;
-  handle_set(pipe, flags & UV_READABLE_PIPE ? STREAM_WRITABLE : 0);
-  handle_set(pipe, flags & UV_WRITABLE_PIPE ? STREAM_READABLE : 0);
+  if (stream_has_descriptor(stream_of(pipe)))
+    stream_open(pipe, (flags & UV_READABLE_PIPE ? UV_WRITABLE : 0) |
+                          (flags & UV_WRITABLE_PIPE ? UV_READABLE : 0));
 }
 
 static int spawn(uv_process_t *handle, uv_process_options_t options, const xuv_pty_options_t *pty) {

@@ -23,7 +23,7 @@ int readiness_udp_open(uv_udp_t *udp, uv_os_sock_t socket, enum socket_origin or
 /* Replaces the events wanted. It cannot fail: trouble is retried, or reported as readiness. */
 void readiness_udp_watch(uv_udp_t *udp, unsigned events);
 
-/* Closes the socket and reports nothing more. May hold the handle, as transport_close() does. */
+/* Closes the socket and reports nothing more. May hold the handle, as closing a stream does. */
 void readiness_udp_close(uv_udp_t *udp);
 
 /* Checks that `socket` can be watched, and makes it non-blocking. `poll` has only its loop set. */
@@ -32,7 +32,7 @@ int readiness_poll_open(uv_poll_t *poll, uv_os_sock_t socket);
 /* Replaces the events wanted. After 0 the user may close the socket at once. */
 int readiness_poll_watch(uv_poll_t *poll, unsigned events);
 
-/* Leaves the socket open. May hold the handle, as transport_close() does. */
+/* Leaves the socket open. May hold the handle, as closing a stream does. */
 void readiness_poll_close(uv_poll_t *poll);
 
 /* What the common code supplies, to be called from the loop's I/O phase. A hang-up is reported as

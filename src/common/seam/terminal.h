@@ -17,7 +17,7 @@ int terminal_set_mode(uv_tty_t *tty, uv_tty_mode_t mode);
 
 int terminal_size(uv_tty_t *tty, int *columns, int *rows);
 
-/* Called just before transport_close(). */
+/* Called just before the stream's `close` operation. */
 void terminal_close(uv_tty_t *tty);
 
 #endif

@@ -63,20 +63,20 @@ ssize_t ipc_read(uv_stream_t *stream, const uv_buf_t *buffer) {
   return size;
 }
 
-ssize_t ipc_write(int fd, struct msghdr *message, uv_stream_t *passenger, int flags) {
-  int carried;
-  if (uv_fileno((uv_handle_t *)passenger, &carried) != 0)
+ssize_t ipc_write(int fd, struct msghdr *message, uv_stream_t *send_handle, int flags) {
+  int sent_fd;
+  if (uv_fileno((uv_handle_t *)send_handle, &sent_fd) != 0)
     return UV_EBADF;
   union rights rights;
-  memset(&rights, 0, CMSG_SPACE(sizeof carried));
+  memset(&rights, 0, CMSG_SPACE(sizeof sent_fd));
   rights.header.cmsg_level = SOL_SOCKET;
   rights.header.cmsg_type = SCM_RIGHTS;
-  rights.header.cmsg_len = CMSG_LEN(sizeof carried);
-  memcpy(CMSG_DATA(&rights.header), &carried, sizeof carried);
-  struct msghdr laden = *message;
-  laden.msg_control = &rights;
-  laden.msg_controllen = CMSG_SPACE(sizeof carried);
-  ssize_t size = count_of(sendmsg(fd, &laden, flags));
+  rights.header.cmsg_len = CMSG_LEN(sizeof sent_fd);
+  memcpy(CMSG_DATA(&rights.header), &sent_fd, sizeof sent_fd);
+  struct msghdr with_rights = *message;
+  with_rights.msg_control = &rights;
+  with_rights.msg_controllen = CMSG_SPACE(sizeof sent_fd);
+  ssize_t size = count_of(sendmsg(fd, &with_rights, flags));
   return size == UV_EMSGSIZE ? UV_EAGAIN : size; /* macOS's word for a socket with no room for it */
 }
 

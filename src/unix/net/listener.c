@@ -1,4 +1,5 @@
 /* Accepting connections, and handles that arrived over IPC. */
+#include "base/memory.h"
 #include "io/udp.h"
 #include "net/net.h"
 
@@ -7,16 +8,37 @@ enum {
   CLIENTS_PER_MISS = 32
 };
 
+struct listener {
+  int accepted;        /* the client that waits for uv_accept(), or -1 */
+  unsigned burst;      /* how many clients to take, if the next event follows at once */
+  unsigned backoff;    /* how many to take singly first */
+  uint32_t last_batch; /* in which it had an event */
+};
+
 int transport_listen(uv_stream_t *stream, int backlog) {
   struct transport *transport = transport_of(stream);
   if (transport->watcher.fd < 0)
     return UV_EINVAL;
-  if (listen(transport->watcher.fd, backlog) < 0)
-    return -errno;
-  transport->burst = 1;
-  if (transport->accepted < 0)
-    watcher_start(handle_loop(stream), &transport->watcher, IO_READ);
+  if (stream_is_listening(stream))
+    return status_of(listen(transport->watcher.fd, backlog));
+  struct listener *listener = memory_allocate(sizeof *listener);
+  int error = listener ? status_of(listen(transport->watcher.fd, backlog)) : UV_ENOMEM;
+  if (error) {
+    memory_free(listener);
+    return error;
+  }
+  *listener = (struct listener){.accepted = -1, .burst = 1};
+  transport->listener = listener;
+  watcher_start(handle_loop(stream), &transport->watcher, IO_READ);
   return 0;
+}
+
+void listener_close(uv_stream_t *stream) {
+  struct listener *listener = transport_of(stream)->listener;
+  if (listener->accepted >= 0)
+    descriptor_close(listener->accepted);
+  memory_free(listener);
+  transport_of(stream)->listener = NULL;
 }
 
 /* Returns whether to try for another. */
@@ -31,38 +53,45 @@ static bool accept_one(struct loop *loop, uv_stream_t *stream) {
     loop_report_trouble(loop, stream, "cannot accept a connection", fd);
     return false;
   }
-  transport->accepted = fd;
+  transport->listener->accepted = fd;
   stream_on_connection(stream);
-  if (transport->accepted >= 0)
+  if (transport->listener && transport->listener->accepted >= 0)
     watcher_stop(loop, &transport->watcher, IO_READ);
   return transport->watcher.wanted != 0;
 }
 
 /* An accept that finds nobody costs nearly as much as one that does, while one client for each
- * iteration is too few for a busy loop. So the burst grows while it is being used up, and after
- * a miss it counts up from below 1 until enough clients have made up for that. */
+ * iteration is too few for a busy loop. So the burst doubles while it is being used up, and after
+ * a miss clients are taken singly for a while. If a process that shares the socket has made it
+ * blocking, a miss would block. */
 void listener_on_ready(struct loop *loop, uv_stream_t *stream) {
-  struct transport *transport = transport_of(stream);
-  bool again = (uint16_t)(transport->burst_batch + 1) == (uint16_t)loop->io.batch;
-  int burst = transport->burst;
-  if (!again || handle_has(stream, STREAM_SERIAL_ACCEPTS))
-    burst = SMALLER(burst, 1);
-  int taken = 0;
-  while (taken < LARGER(burst, 1) && accept_one(loop, stream))
+  struct listener *listener = transport_of(stream)->listener;
+  bool in_burst = listener->burst > 1 && listener->last_batch + 1 == loop->io.batch &&
+                  !handle_has(stream, STREAM_SERIAL_ACCEPTS) &&
+                  !descriptor_is_blocking(stream_watcher(stream)->fd);
+  unsigned limit = in_burst ? listener->burst : 1;
+  unsigned taken = 0;
+  while (taken < limit && accept_one(loop, stream))
     taken++;
-  transport->burst =
-      (int16_t)(taken < burst ? taken - CLIENTS_PER_MISS : SMALLER(burst + taken, LONGEST_BURST));
-  transport->burst_batch = (uint16_t)loop->io.batch;
+  if (handle_is_closing(stream))
+    return;
+  if (listener->backoff > 0)
+    listener->backoff -= taken;
+  else if (taken < limit)
+    listener->backoff = CLIENTS_PER_MISS;
+  listener->burst = listener->backoff > 0 ? 1 : SMALLER(limit * 2, LONGEST_BURST);
+  listener->last_batch = loop->io.batch;
 }
 
 static int take_waiting(uv_stream_t *server) {
-  struct transport *transport = transport_of(server);
-  if (stream_is_ipc(server))
+  if (!stream_is_listening(server))
     return ipc_take(server);
-  int fd = (int)transport->accepted;
-  transport->accepted = -1;
-  if (fd >= 0)
-    watcher_start(handle_loop(server), &transport->watcher, IO_READ);
+  struct listener *listener = transport_of(server)->listener;
+  if (!listener || listener->accepted < 0)
+    return -1;
+  int fd = listener->accepted;
+  listener->accepted = -1;
+  watcher_start(handle_loop(server), stream_watcher(server), IO_READ);
   return fd;
 }
 

@@ -10,6 +10,8 @@ enum {
   STREAM_IS_SOCKET = 0x40000000,  /* recv() and send() are cheaper, and can keep SIGPIPE away */
   STREAM_MADE_HERE = 0x20000000,  /* so it is ours to close even if it got the number 0, 1 or 2 */
   STREAM_PTY_MASTER = 0x10000000, /* whose end of file Linux reports as EIO */
+  STREAM_IS_PIPE = 0x08000000,
+  STREAM_TAKES_NOWAIT = 0x04000000, /* RWF_NOWAIT, as far as is known */
 };
 
 static inline struct transport *transport_of(const void *stream) {
@@ -24,32 +26,39 @@ static inline struct watcher *stream_watcher(const void *stream) {
  */
 int net_check_foreign(struct loop *loop, const struct watcher *watcher, int fd);
 
-/* Gives a stream its descriptor, and the flags above that describe it. */
-void transport_attach(uv_stream_t *stream, int fd, unsigned flags);
-
-/* The same for a descriptor that may be of any kind. */
+/* Gives a stream a descriptor that may be of any kind. */
 void transport_adopt(uv_stream_t *stream, int fd);
-
-/* Removes the file that a pipe was bound to. */
-void pipe_forget_name(uv_pipe_t *pipe);
 
 /* As transport_connect(), for any family. */
 int transport_connect_to(uv_stream_t *stream, const struct sockaddr *address, socklen_t size);
 
+/* The stream operations `read`, `write`, `try_write`, `write_file` and `send_backlog`. */
+ssize_t transfer_read(uv_stream_t *stream, const uv_buf_t *buffer);
+ssize_t transfer_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count,
+                       uv_stream_t *send_handle);
+ssize_t transfer_try_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count,
+                           uv_stream_t *send_handle);
+ssize_t transfer_file(uv_stream_t *stream, uv_file file, int64_t offset, size_t size);
+size_t transfer_backlog(uv_stream_t *stream);
+
+/* Whether O_NONBLOCK is off, perhaps by the doing of another process. */
+bool descriptor_is_blocking(int fd);
+
 void listener_on_ready(struct loop *loop, uv_stream_t *stream);
+void listener_close(uv_stream_t *stream);
 
 /* recvmsg() on an IPC pipe, keeping the descriptors that come along. */
 ssize_t ipc_read(uv_stream_t *stream, const uv_buf_t *buffer);
 
-/* sendmsg() with the passenger's descriptor. */
-ssize_t ipc_write(int fd, struct msghdr *message, uv_stream_t *passenger, int flags);
+/* sendmsg() with the descriptor of `send_handle`. */
+ssize_t ipc_write(int fd, struct msghdr *message, uv_stream_t *send_handle, int flags);
 
 /* Removes and returns the oldest descriptor received, or -1. */
 int ipc_take(uv_stream_t *stream);
 void ipc_close(uv_stream_t *stream);
 
 /* Sends cached bytes of a file without a copy and without SIGPIPE on a socket. The results are
- * those of transport_write_file(), but nothing is armed. */
+ * those of the `write_file` operation, but nothing is armed. */
 ssize_t zero_copy_send(int fd, bool is_socket, int file, int64_t offset, size_t size);
 
 /* A datagram as sendmsg() and recvmsg() want it, and what the latter made of it. */

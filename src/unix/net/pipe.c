@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "io/attachment.h"
 #include "net/net.h"
 #include "seam/os_fs.h"
 
@@ -32,29 +33,69 @@ static socklen_t make_address(const char *name, size_t length, struct sockaddr_u
   return (socklen_t)(address->sun_path[0] ? sizeof *address : PATH_OFFSET + length);
 }
 
-int transport_pipe_bind(uv_pipe_t *pipe, const char *name, size_t length) {
-  struct sockaddr_un address;
-  socklen_t size = make_address(name, length, &address);
-  bool has_file = address.sun_path[0];
-  char *path = has_file ? memory_copy_text(name, length) : NULL;
-  int fd = has_file && !path ? UV_ENOMEM : descriptor_socket(AF_UNIX, SOCK_STREAM);
-  int error = fd < 0 ? fd : status_of(bind(fd, (struct sockaddr *)&address, size));
-  if (error) {
-    if (fd >= 0)
-      descriptor_close(fd);
-    memory_free(path);
-    return error == UV_ENOENT ? UV_EACCES : error; /* as on Windows */
-  }
-  pipe->pipe_fname = path;
-  return transport_open_socket((uv_stream_t *)pipe, fd, SOCKET_OURS);
+/* The file that binding made. By the time the pipe closes, its path may lead to a newer server's.
+ * The open socket keeps the file's number from being reused. */
+struct socket_file {
+  struct attachment attachment;
+  uv_pipe_t *pipe;
+  uint64_t device, inode;
+};
+
+static bool is_same_file(const struct socket_file *file, const uv_stat_t *status) {
+  return status->st_dev == file->device && status->st_ino == file->inode;
 }
 
-/* Comes before the socket is closed: from then on the name may be another process's. */
-void pipe_forget_name(uv_pipe_t *pipe) {
-  if (pipe->pipe_fname)
+static void remove_when_closing(struct attachment *attachment, enum stream_event event,
+                                size_t size) {
+  struct socket_file *file = (struct socket_file *)attachment;
+  uv_pipe_t *pipe = file->pipe;
+  uv_stat_t status;
+  (void)size;
+  if (event != STREAM_CLOSING)
+    return;
+  if (pipe->pipe_fname && os_fs_stat(pipe->pipe_fname, LINKS_KEEP, &status) == 0 &&
+      is_same_file(file, &status))
     (void)os_fs_unlink(pipe->pipe_fname);
   memory_free((void *)pipe->pipe_fname);
   pipe->pipe_fname = NULL;
+  attachment_remove(stream_of((uv_stream_t *)pipe), attachment);
+  memory_free(file);
+}
+
+static int bind_to_file(uv_pipe_t *pipe, int fd, const struct sockaddr_un *address) {
+  char *path = memory_copy_text(address->sun_path, strnlen(address->sun_path, PATH_ROOM));
+  struct socket_file *file = memory_allocate(sizeof *file);
+  uv_stat_t status;
+  int error = path && file ? status_of(bind(fd, (const struct sockaddr *)address, sizeof *address))
+                           : UV_ENOMEM;
+  if (error == UV_ENOENT)
+    error = UV_EACCES; /* as on Windows */
+  if (!error && (error = os_fs_stat(path, LINKS_KEEP, &status)) != 0)
+    (void)os_fs_unlink(path);
+  if (error) {
+    memory_free(path);
+    memory_free(file);
+    return error;
+  }
+  *file = (struct socket_file){.pipe = pipe, .device = status.st_dev, .inode = status.st_ino};
+  attachment_add(stream_of((uv_stream_t *)pipe), &file->attachment, remove_when_closing);
+  memory_free((void *)pipe->pipe_fname);
+  pipe->pipe_fname = path;
+  return 0;
+}
+
+int transport_pipe_bind(uv_pipe_t *pipe, const char *name, size_t length) {
+  struct sockaddr_un address;
+  socklen_t size = make_address(name, length, &address);
+  int fd = descriptor_socket(AF_UNIX, SOCK_STREAM);
+  if (fd < 0)
+    return fd;
+  int error = address.sun_path[0] ? bind_to_file(pipe, fd, &address)
+                                  : status_of(bind(fd, (struct sockaddr *)&address, size));
+  if (!error)
+    return transport_open_socket((uv_stream_t *)pipe, fd, SOCKET_OURS);
+  descriptor_close(fd);
+  return error;
 }
 
 int transport_pipe_connect(uv_pipe_t *pipe, const char *name, size_t length) {
@@ -93,12 +134,16 @@ int transport_pipe_name(const uv_pipe_t *pipe, bool peer, char *buffer, size_t *
 int transport_pipe_chmod(uv_pipe_t *pipe, int flags) {
   char path[PATH_ROOM + 1] = "";
   size_t size = sizeof path;
-  struct stat status;
+  uv_stat_t status;
   int error = transport_pipe_name(pipe, false, path, &size);
   if (!error)
-    SET_UNINTERRUPTED(error, stat(path, &status));
+    error = os_fs_stat(path, LINKS_FOLLOW, &status);
   if (error)
     return error;
+  const struct socket_file *file =
+      (struct socket_file *)attachment_find(stream_of((uv_stream_t *)pipe), remove_when_closing);
+  if (file && !is_same_file(file, &status))
+    return UV_ENOENT;
   mode_t wanted = (flags & UV_READABLE ? S_IRUSR | S_IRGRP | S_IROTH : 0) |
                   (flags & UV_WRITABLE ? S_IWUSR | S_IWGRP | S_IWOTH : 0);
   if ((status.st_mode & wanted) == wanted)

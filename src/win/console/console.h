@@ -21,6 +21,13 @@ static inline HANDLE console_open_device(const WCHAR *name) {
                      OPEN_EXISTING, 0, NULL);
 }
 
+/* The stream operations of the same names. A write blocks. */
+void console_read_arm(uv_stream_t *stream);
+void console_read_disarm(uv_stream_t *stream);
+ssize_t console_read(uv_stream_t *stream, const uv_buf_t *buffer);
+ssize_t console_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count,
+                      uv_stream_t *send_handle);
+
 int console_input_open(uv_tty_t *tty, struct console_input **result);
 HANDLE console_input_handle(const struct console_input *input);
 void console_input_close(struct console_input *input);

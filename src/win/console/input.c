@@ -94,7 +94,7 @@ static void on_keys(struct object_wait *keys);
 
 void console_input_resume(struct console_input *input) {
   struct loop *loop = handle_loop(input->tty);
-  if (input->state != INPUT_IDLE || !handle_has(input->tty, STREAM_READING))
+  if (input->state != INPUT_IDLE || !stream_is_reading(input->tty))
     return;
   if (!has_news(input) && console_of(input->tty)->mode == UV_TTY_MODE_NORMAL)
     input->error = line_read_start(loop, &input->mail, &input->line);

@@ -38,7 +38,10 @@ static int show(HANDLE screen, const WCHAR *units, size_t count) {
   return 0;
 }
 
-ssize_t console_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count) {
+ssize_t console_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count,
+                      uv_stream_t *send_handle) {
+  if (send_handle)
+    return UV_EAGAIN;
   struct screen_text *text = &console_of((uv_tty_t *)stream)->text;
   HANDLE screen = transport_of(stream)->handle;
   WCHAR units[UNITS_PER_WRITE + SCREEN_UNITS_PER_BYTE];

@@ -97,7 +97,7 @@ void terminal_close(uv_tty_t *tty) {
     SetConsoleMode(console_input_handle(console->input), console->found_mode);
 }
 
-void console_close(uv_stream_t *stream) {
+static void close_stream(uv_stream_t *stream) {
   struct console *console = console_of((uv_tty_t *)stream);
   if (console->input)
     console_input_close(console->input);
@@ -105,4 +105,24 @@ void console_close(uv_stream_t *stream) {
   CloseHandle(transport_of(stream)->handle);
   if (console->file > LAST_STANDARD_DESCRIPTOR)
     (void)os_fs_close(console->file);
+  transport_closed(stream);
+}
+
+static int shut_down(uv_stream_t *stream) {
+  (void)stream;
+  return SHUTDOWN_NOT_SENT;
+}
+
+void console_init(uv_stream_t *stream) {
+  static const struct stream_operations operations = {
+      .arm = console_read_arm,
+      .disarm = console_read_disarm,
+      .read = console_read,
+      .write = console_write,
+      .try_write = console_write,
+      .shutdown = shut_down,
+      .close = close_stream,
+      .descriptor = transport_descriptor,
+  };
+  stream_of(stream)->operations = &operations;
 }

@@ -70,7 +70,7 @@ void tcp_operation_end(struct tcp_socket *tcp) {
 }
 
 /* Closing would not cancel the operations of a socket that another process shares. */
-void wintcp_close(uv_stream_t *stream) {
+void wintcp_abort_connect(uv_stream_t *stream) {
   struct tcp_socket *tcp = tcp_socket_of(stream);
   if (!tcp)
     return;
@@ -89,6 +89,8 @@ static ssize_t usual_error(ssize_t error) {
   return error == UV_ECONNABORTED ? UV_ECONNRESET : error;
 }
 
+static void arm(uv_stream_t *stream);
+
 static void on_readable(struct loop *loop, struct operation *read) {
   (void)loop;
   struct tcp_socket *tcp = CONTAINER_OF(read, struct tcp_socket, read);
@@ -97,14 +99,14 @@ static void on_readable(struct loop *loop, struct operation *read) {
     tcp->read_error = read->status;
   if (tcp_socket_is_open(tcp))
     stream_on_readable(tcp->stream);
-  if (tcp_socket_is_open(tcp) && handle_has(tcp->stream, STREAM_READING))
-    wintcp_read_arm(tcp->stream);
+  if (tcp_socket_is_open(tcp) && stream_is_reading(tcp->stream))
+    arm(tcp->stream);
   tcp_operation_end(tcp);
 }
 
-void wintcp_read_arm(uv_stream_t *stream) {
+static void arm(uv_stream_t *stream) {
   struct tcp_socket *tcp = tcp_socket_of(stream);
-  if (!tcp || tcp->read.pending || handle_has(stream, STREAM_CONNECTING))
+  if (!tcp || tcp->read.pending || stream_is_connecting(stream))
     return;
   WSABUF nothing = {0, ""};
   DWORD flags = 0;
@@ -113,7 +115,12 @@ void wintcp_read_arm(uv_stream_t *stream) {
                      !WSARecv(tcp->socket, &nothing, 1, NULL, &flags, &tcp->read.overlapped, NULL));
 }
 
-ssize_t wintcp_read(uv_stream_t *stream, const uv_buf_t *buffer) {
+/* The read takes no bytes, so it can be left to complete unheard. */
+static void disarm(uv_stream_t *stream) {
+  (void)stream;
+}
+
+static ssize_t read_bytes(uv_stream_t *stream, const uv_buf_t *buffer) {
   struct tcp_socket *tcp = tcp_socket_of(stream);
   int size = recv(tcp->socket, buffer->base, (int)SMALLER(buffer->len, MAXLONG), 0);
   if (size > 0)
@@ -133,7 +140,10 @@ static WSABUF *trim(const uv_buf_t *buffers, unsigned *count, WSABUF *first) {
   return taken == 1 ? first : (WSABUF *)buffers;
 }
 
-ssize_t wintcp_try_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count) {
+static ssize_t try_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count,
+                         uv_stream_t *send_handle) {
+  if (send_handle)
+    return UV_EAGAIN;
   WSABUF first;
   WSABUF *offered = trim(buffers, &count, &first);
   DWORD size;
@@ -152,9 +162,10 @@ static void on_written(struct loop *loop, struct operation *write) {
   tcp_operation_end(tcp);
 }
 
-ssize_t wintcp_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count) {
+static ssize_t write_bytes(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count,
+                           uv_stream_t *send_handle) {
   if (buffers_size(buffers, count) <= LARGEST_COPIED_WRITE) {
-    ssize_t result = wintcp_try_write(stream, buffers, count);
+    ssize_t result = try_write(stream, buffers, count, send_handle);
     if (result != UV_EAGAIN)
       return result;
   }
@@ -164,7 +175,7 @@ ssize_t wintcp_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned coun
   if (tcp_operation_begin(tcp, &tcp->write, on_written))
     operation_issued(&tcp->write,
                      !WSASend(tcp->socket, offered, count, NULL, 0, &tcp->write.overlapped, NULL));
-  return TRANSPORT_PENDING;
+  return RESULT_PENDING;
 }
 
 static OSVERSIONINFOEXW windows_version(void) {
@@ -178,7 +189,7 @@ static bool is_server_edition(void) {
   return windows_version().wProductType != VER_NT_WORKSTATION;
 }
 
-ssize_t wintcp_write_file(uv_stream_t *stream, uv_file file, int64_t offset, size_t size) {
+static ssize_t write_file(uv_stream_t *stream, uv_file file, int64_t offset, size_t size) {
   struct tcp_socket *tcp = tcp_socket_of(stream);
   HANDLE source = uv_get_osfhandle(file);
   LPFN_TRANSMITFILE transmit;
@@ -196,12 +207,45 @@ ssize_t wintcp_write_file(uv_stream_t *stream, uv_file file, int64_t offset, siz
     operation_issued(&tcp->write,
                      transmit(tcp->socket, source, part, 0, &tcp->write.overlapped, NULL, 0));
   }
-  return TRANSPORT_PENDING;
+  return RESULT_PENDING;
 }
 
-int wintcp_shutdown(uv_stream_t *stream) {
+static int shut_down(uv_stream_t *stream) {
   struct tcp_socket *tcp = tcp_socket_of(stream);
   return tcp ? socket_status(shutdown(tcp->socket, SD_SEND)) : UV_ENOTCONN;
+}
+
+static void close_stream(uv_stream_t *stream) {
+  wintcp_abort_connect(stream);
+  transport_closed(stream);
+}
+
+/* Windows drops what has not been read when the connection is reset, so a look finds the error. */
+static int input_error(uv_stream_t *stream) {
+  struct tcp_socket *tcp = tcp_socket_of(stream);
+  char byte;
+  if (!tcp)
+    return 0;
+  if (!tcp->read_error && recv(tcp->socket, &byte, 1, MSG_PEEK) < 0 &&
+      win_last_error() != UV_EAGAIN)
+    tcp->read_error = win_last_error();
+  return (int)usual_error(tcp->read_error);
+}
+
+void wintcp_init(uv_stream_t *stream) {
+  static const struct stream_operations operations = {
+      .arm = arm,
+      .disarm = disarm,
+      .read = read_bytes,
+      .write = write_bytes,
+      .try_write = try_write,
+      .shutdown = shut_down,
+      .close = close_stream,
+      .descriptor = transport_descriptor,
+      .write_file = write_file,
+      .input_error = input_error,
+  };
+  stream_of(stream)->operations = &operations;
 }
 
 static void on_connected(struct loop *loop, struct operation *connect) {
@@ -214,8 +258,8 @@ static void on_connected(struct loop *loop, struct operation *connect) {
           socket_status(setsockopt(tcp->socket, SOL_SOCKET, SO_UPDATE_CONNECT_CONTEXT, NULL, 0));
     stream_on_connected(tcp->stream, status);
   }
-  if (tcp_socket_is_open(tcp) && handle_has(tcp->stream, STREAM_READING))
-    wintcp_read_arm(tcp->stream);
+  if (tcp_socket_is_open(tcp) && stream_is_reading(tcp->stream))
+    arm(tcp->stream);
   tcp_operation_end(tcp);
 }
 

@@ -54,7 +54,7 @@ static void on_connected(struct loop *loop, struct operation *connect) {
   (void)loop;
   struct winpipe *pipe = CONTAINER_OF(connect, struct winpipe, write);
   uv_stream_t *stream = pipe_stream(pipe);
-  if (!handle_is_closing(pipe) && handle_has(pipe, STREAM_CONNECTING)) {
+  if (!handle_is_closing(pipe) && stream_is_connecting(pipe)) {
     unsigned lacking = (unsigned)connect->size;
     if (connect->status) {
       lacking = STREAM_READABLE | STREAM_WRITABLE;

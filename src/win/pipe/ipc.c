@@ -39,17 +39,18 @@ static DWORD peer_of(const struct winpipe *pipe) {
   return peer;
 }
 
-size_t ipc_head_size(const uv_stream_t *passenger) {
-  return FRAME_HEADER_SIZE + (passenger ? FRAME_SOCKET_SIZE : 0);
+size_t ipc_head_size(const uv_stream_t *send_handle) {
+  return FRAME_HEADER_SIZE + (send_handle ? FRAME_SOCKET_SIZE : 0);
 }
 
-int ipc_write_head(struct winpipe *pipe, char *head, uv_stream_t *passenger, size_t size) {
+int ipc_write_head(struct winpipe *pipe, char *head, uv_stream_t *send_handle, size_t size) {
   unsigned flags = 0;
-  if (passenger) {
+  if (send_handle) {
     SOCKET socket;
     struct shared_socket shared = {
-        .delayed_error = handle_has(passenger, STREAM_ADDRESS_IN_USE) ? WSAEADDRINUSE : 0};
-    int error = passenger->type == UV_TCP ? tcp_socket((uv_tcp_t *)passenger, &socket) : UV_ENOTSUP;
+        .delayed_error = handle_has(send_handle, STREAM_ADDRESS_IN_USE) ? WSAEADDRINUSE : 0};
+    int error =
+        send_handle->type == UV_TCP ? tcp_socket((uv_tcp_t *)send_handle, &socket) : UV_ENOTSUP;
     if (!error)
       error = socket_status(WSADuplicateSocketW(socket, peer_of(pipe), &shared.protocol));
     if (error)

@@ -79,8 +79,6 @@ int winpipe_open_for_child(uv_pipe_t *handle, unsigned flags, HANDLE *child_end)
   if (error)
     return error;
   transport_of(pipe)->handle = pair.server;
-  handle_set(pipe, flags & UV_READABLE_PIPE ? STREAM_WRITABLE : 0);
-  handle_set(pipe, flags & UV_WRITABLE_PIPE ? STREAM_READABLE : 0);
   *child_end = pair.client;
   return 0;
 }

@@ -11,16 +11,9 @@ enum {
   MODE_INFORMATION = 16,  /* FileModeInformation */
 };
 
-void winpipe_init(uv_stream_t *stream) {
-  struct winpipe *pipe = pipe_of(stream);
-  memset(&pipe->read, 0, sizeof *pipe - offsetof(struct winpipe, read));
-  pipe->file = -1;
-  pipe->instances = DEFAULT_INSTANCES;
-}
-
 bool pipe_is_taken(const struct winpipe *pipe) {
-  return stream_is_open(&pipe->stream) || pipe_server_of(pipe) || pipe->ending != ENDING_NONE ||
-         handle_has(pipe, HANDLE_CLOSING | STREAM_CONNECTING);
+  return stream_has_descriptor(&pipe->stream) || pipe_server_of(pipe) ||
+         pipe->ending != ENDING_NONE || handle_is_closing(pipe) || stream_is_connecting(pipe);
 }
 
 bool pipe_begin(struct winpipe *pipe, struct operation *operation, operation_cb complete,
@@ -125,7 +118,7 @@ int transport_pipe_name(const uv_pipe_t *handle, bool peer, char *buffer, size_t
   struct winpipe *pipe = winpipe_of(handle);
   if (pipe_server_of(pipe))
     return peer ? UV_ENOTCONN : text_copy_out_if_any(pipe->name, buffer, size);
-  if (!stream_is_open(&pipe->stream))
+  if (!stream_has_descriptor(&pipe->stream))
     return UV_EBADF;
   if (pipe->name)
     return text_copy_out_if_any(peer ? pipe->name : "", buffer, size);
@@ -157,7 +150,7 @@ void pipe_disconnect(struct winpipe *pipe) {
   transport_of(pipe)->handle = INVALID_HANDLE_VALUE;
 }
 
-void winpipe_close(uv_stream_t *stream) {
+static void close_stream(uv_stream_t *stream) {
   struct winpipe *pipe = pipe_of(stream);
   if (pipe_server_of(pipe))
     pipe_server_close(pipe);
@@ -170,4 +163,31 @@ void winpipe_close(uv_stream_t *stream) {
   pipe->event = NULL;
   pipe->timer = NULL;
   pipe->name = NULL;
+  transport_closed(stream);
+}
+
+/* Writes look at STREAM_BLOCKING_WRITES themselves. */
+static int set_blocking(uv_stream_t *stream, bool blocking) {
+  (void)stream;
+  (void)blocking;
+  return 0;
+}
+
+void winpipe_init(uv_stream_t *stream) {
+  static const struct stream_operations operations = {
+      .arm = winpipe_read_arm,
+      .disarm = winpipe_read_disarm,
+      .read = winpipe_read,
+      .write = winpipe_write,
+      .try_write = winpipe_try_write,
+      .shutdown = winpipe_shutdown,
+      .close = close_stream,
+      .descriptor = transport_descriptor,
+      .set_blocking = set_blocking,
+  };
+  struct winpipe *pipe = pipe_of(stream);
+  memset(&pipe->read, 0, sizeof *pipe - offsetof(struct winpipe, read));
+  pipe->stream.operations = &operations;
+  pipe->file = -1;
+  pipe->instances = DEFAULT_INSTANCES;
 }

@@ -25,7 +25,7 @@ static void on_readable(struct loop *loop, struct operation *read) {
 }
 
 void pipe_resume_reading(struct winpipe *pipe) {
-  if (handle_has(pipe, STREAM_READING))
+  if (stream_is_reading(pipe))
     winpipe_read_arm(pipe_stream(pipe));
 }
 
@@ -35,8 +35,7 @@ void winpipe_read_arm(uv_stream_t *stream) {
   struct operation *read = &pipe->read;
   if (pipe->ending != ENDING_NONE)
     pipe_linger(pipe);
-  if (read->pending || handle_has(stream, STREAM_CONNECTING) ||
-      (pipe->synchronous && pipe->write.pending))
+  if (read->pending || stream_is_connecting(stream) || (pipe->synchronous && pipe->write.pending))
     return;
   HANDLE handle = pipe_handle(pipe);
   if (handle == INVALID_HANDLE_VALUE) {

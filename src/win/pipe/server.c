@@ -179,7 +179,7 @@ int winpipe_listen(uv_stream_t *stream, int backlog) {
   struct pipe_server *server = pipe_server_of(pipe);
   if (!server)
     return UV_EINVAL;
-  if (handle_has(stream, STREAM_LISTENING))
+  if (stream_is_listening(stream))
     return 0;
   int error = pipe_start_timer(pipe, on_retry, RETRY_MS);
   if (error)

@@ -15,7 +15,7 @@ static void end(struct winpipe *pipe) {
 static void on_quiet(uv_timer_t *timer) {
   struct winpipe *pipe = timer->data;
   DWORD available = 0;
-  if (!handle_has(pipe, STREAM_READING))
+  if (!stream_is_reading(pipe))
     return;
   helper_interrupt(pipe->reader);
   if (!PeekNamedPipe(pipe_handle(pipe), NULL, 0, NULL, &available, NULL) || available == 0)
@@ -48,14 +48,15 @@ void pipe_linger(struct winpipe *pipe) {
 
 int winpipe_shutdown(uv_stream_t *stream) {
   struct winpipe *pipe = pipe_of(stream);
-  if (!stream_is_open(&pipe->stream))
+  if (!stream_has_descriptor(&pipe->stream))
     return UV_ENOTCONN;
   if (pipe->file >= 0 && pipe->file <= 2)
-    return 0; /* these are never closed */
+    return SHUTDOWN_NOT_SENT; /* these are never closed */
   pipe->ending = ENDING_ASKED;
   if (uv_is_readable(stream))
     pipe_resume_reading(pipe);
   else
     end(pipe);
-  return 0;
+  return uv_is_readable(stream) && stream_of(stream)->reading == READ_STOPPED ? SHUTDOWN_NOT_SENT
+                                                                              : 0;
 }

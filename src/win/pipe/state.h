@@ -85,9 +85,20 @@ int pipe_prepare_call(struct winpipe *pipe, OVERLAPPED *overlapped);
 /* Cancels the operations of a connection, and closes its handle. */
 void pipe_disconnect(struct winpipe *pipe);
 
+/* The stream operations of the same names, from read.c, write.c and shutdown.c */
+
+void winpipe_read_arm(uv_stream_t *stream);
+void winpipe_read_disarm(uv_stream_t *stream);
+ssize_t winpipe_read(uv_stream_t *stream, const uv_buf_t *buffer);
+ssize_t winpipe_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count,
+                      uv_stream_t *send_handle);
+ssize_t winpipe_try_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count,
+                          uv_stream_t *send_handle);
+int winpipe_shutdown(uv_stream_t *stream);
+
 /* read.c */
 
-/* As transport_read(), with no regard for frames. */
+/* As the `read` operation, with no regard for frames. */
 ssize_t pipe_read_bytes(struct winpipe *pipe, char *bytes, size_t size);
 
 /* Waits for data again, if the stream is reading. */
@@ -105,10 +116,10 @@ void pipe_server_close(struct winpipe *pipe);
 
 /* ipc.c */
 
-size_t ipc_head_size(const uv_stream_t *passenger);
+size_t ipc_head_size(const uv_stream_t *send_handle);
 
-/* Fills in the head of a frame with `size` bytes of data, sharing `passenger` if there is one. */
-int ipc_write_head(struct winpipe *pipe, char *head, uv_stream_t *passenger, size_t size);
+/* Fills in the head of a frame with `size` bytes of data, sharing `send_handle` if there is one. */
+int ipc_write_head(struct winpipe *pipe, char *head, uv_stream_t *send_handle, size_t size);
 
 ssize_t ipc_read(struct winpipe *pipe, const uv_buf_t *buffer);
 int ipc_accept(struct winpipe *pipe, uv_handle_t *client);

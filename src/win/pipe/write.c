@@ -18,8 +18,8 @@ static void gather(char *to, const uv_buf_t *buffers, size_t size) {
 }
 
 static int prepare(struct winpipe *pipe, const uv_buf_t *buffers, size_t total,
-                   uv_stream_t *passenger) {
-  pipe->framing_size = pipe->ipc ? (DWORD)ipc_head_size(passenger) : 0;
+                   uv_stream_t *send_handle) {
+  pipe->framing_size = pipe->ipc ? (DWORD)ipc_head_size(send_handle) : 0;
   if (!pipe->ipc && (buffers->len == total || buffers->len >= LARGEST_COPY)) {
     pipe->outgoing = buffers->base;
     pipe->outgoing_size = SMALLER(buffers->len, MAXLONG);
@@ -31,7 +31,7 @@ static int prepare(struct winpipe *pipe, const uv_buf_t *buffers, size_t total,
   if (!pipe->copy)
     return UV_ENOMEM;
   gather(pipe->copy + pipe->framing_size, buffers, size);
-  return pipe->ipc ? ipc_write_head(pipe, pipe->copy, passenger, size) : 0;
+  return pipe->ipc ? ipc_write_head(pipe, pipe->copy, send_handle, size) : 0;
 }
 
 /* Gives the write's result as the stream knows it. */
@@ -71,7 +71,7 @@ static ssize_t write_synchronous(struct winpipe *pipe) {
   }
   pipe_begin(pipe, &pipe->write, on_written, ROUTE_PORT);
   helper_run(&pipe->writer, &pipe->write, write_and_wait);
-  return TRANSPORT_PENDING;
+  return RESULT_PENDING;
 }
 
 /* It keeps away from the port, so that a write for which there is room is over on return. */
@@ -88,7 +88,7 @@ static ssize_t write_overlapped(struct winpipe *pipe) {
       if (operation_adopt(handle_loop(pipe), &pipe->write, on_written)) {
         pipe->event = NULL;
         transport_operation_began(pipe_stream(pipe));
-        return TRANSPORT_PENDING;
+        return RESULT_PENDING;
       }
       status = win_last_error();
       CancelIoEx(handle, overlapped);
@@ -102,13 +102,13 @@ static ssize_t write_overlapped(struct winpipe *pipe) {
 }
 
 ssize_t winpipe_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count,
-                      uv_stream_t *passenger) {
+                      uv_stream_t *send_handle) {
   struct winpipe *pipe = pipe_of(stream);
   size_t total = buffers_size(buffers, count);
-  if (total == 0 && !passenger)
+  if (total == 0 && !send_handle)
     return 0; /* a reader could take an empty write for the end */
   helper_interrupt(pipe->reader);
-  int error = prepare(pipe, buffers, total, passenger);
+  int error = prepare(pipe, buffers, total, send_handle);
   if (error)
     return conclude(pipe, error, 0);
   return pipe->synchronous ? write_synchronous(pipe) : write_overlapped(pipe);
@@ -116,8 +116,9 @@ ssize_t winpipe_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned cou
 
 /* Windows does not tell how much a pipe would take without waiting. */
 ssize_t winpipe_try_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count,
-                          uv_stream_t *passenger) {
-  if (!handle_has(stream, STREAM_BLOCKING_WRITES) || pipe_of(stream)->write.pending)
+                          uv_stream_t *send_handle) {
+  if (!handle_has(stream, STREAM_BLOCKING_WRITES) || pipe_of(stream)->write.pending ||
+      (send_handle && !stream_is_ipc(stream)))
     return UV_EAGAIN;
-  return winpipe_write(stream, buffers, count, passenger);
+  return winpipe_write(stream, buffers, count, send_handle);
 }

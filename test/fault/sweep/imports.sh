@@ -1,6 +1,6 @@
 #!/bin/sh
 # imports.sh ARCHIVE FOLDER: fails if the library makes a call that is in neither calls.def nor
-# exempt.txt of that folder, or could end the process.
+# exempt.txt of that folder, or could end the process. ALSO_EXEMPT may name one more.
 set -eu
 here=$2
 
@@ -13,7 +13,8 @@ imports=$("${NM:-nm}" -g "$1" | awk '
     s/^__assert.*/assert/; s/64$//; /^__/d')
 [ -n "$imports" ]
 known=$(sed -nE 's/^CALL\(([A-Za-z0-9_]+),.*/\1/p' "$here/calls.def"
-  grep -v '^#' "$here/exempt.txt" | tr -s ' ' '\n')
+  grep -v '^#' "$here/exempt.txt" | tr -s ' ' '\n'
+  echo "${ALSO_EXEMPT:-}")
 
 if unknown=$(echo "$imports" | grep -vxF "$known"); then
   printf 'These belong in calls.def, or if they cannot fail in exempt.txt:\n%s\n' "$unknown" >&2

@@ -1,5 +1,5 @@
 /* The lookups of a connect by name. */
-#include "io/candidates.h"
+#include "ext/candidates.h"
 
 #include "base/memory.h"
 #include "work/dns.h"

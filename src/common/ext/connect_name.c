@@ -1,8 +1,9 @@
 /* Connecting by name: "Happy Eyeballs", RFC 8305. Each attempt has a hidden TCP handle, and the
  * socket of the first to connect moves to the user's. */
 #include "base/memory.h"
-#include "io/candidates.h"
-#include "io/stream_extras.h"
+#include "ext/candidates.h"
+#include "io/attachment.h"
+#include "io/provider.h"
 #include "loop/timer.h"
 
 enum {
@@ -11,6 +12,7 @@ enum {
 };
 
 struct race {
+  struct attachment attachment;
   struct stream *stream;
   struct candidates *candidates;
   bool has_tried;
@@ -37,7 +39,13 @@ static void end_attempt(struct attempt *attempt) {
   uv_close((uv_handle_t *)&attempt->tcp, free_attempt);
 }
 
-void race_abandon(struct race *race) {
+static void end_with_the_connect(struct attachment *attachment, enum stream_event event,
+                                 size_t size) {
+  struct race *race = (struct race *)attachment;
+  (void)size;
+  if (event != STREAM_CONNECT_ENDED && event != STREAM_CLOSING)
+    return;
+  attachment_remove(race->stream, attachment);
   uv_timer_stop(&race->delay);
   for (struct list *node; (node = list_take(&race->attempts));)
     end_attempt(CONTAINER_OF(node, struct attempt, link));
@@ -58,8 +66,8 @@ static void on_attempt(uv_connect_t *connect, int status) {
     return;
   }
   uv_stream_t *handle = stream_public(race->stream);
-  transport_move((uv_stream_t *)&attempt->tcp, handle);
-  handle_set(handle, STREAM_READABLE | STREAM_WRITABLE);
+  provider_of(handle)->move((uv_stream_t *)&attempt->tcp, handle);
+  stream_allow(handle, UV_READABLE | UV_WRITABLE);
   stream_on_connected(handle, tcp_apply_options((uv_tcp_t *)handle));
 }
 
@@ -110,9 +118,9 @@ static void on_answer(void *owner) {
 static int check_unconnected(const struct stream *stream, const uv_connect_t *req) {
   if (handle_is_closing(stream))
     return UV_EINVAL;
-  if (handle_has(stream, STREAM_CONNECTING))
+  if (stream_is_connecting(stream))
     return UV_EALREADY;
-  return stream_is_open(stream) ? UV_EBUSY : request_check(handle_loop(stream), req);
+  return stream_has_descriptor(stream) ? UV_EBUSY : request_check(handle_loop(stream), req);
 }
 
 int xuv_tcp_connect_name(uv_connect_t *req, uv_tcp_t *handle, const char *host, const char *service,
@@ -121,7 +129,7 @@ int xuv_tcp_connect_name(uv_connect_t *req, uv_tcp_t *handle, const char *host, 
   int error = host && service ? check_unconnected(stream, req) : UV_EINVAL;
   if (error)
     return error;
-  struct race *race = stream_extras_for(stream) ? memory_allocate_zeroed(1, sizeof *race) : NULL;
+  struct race *race = memory_allocate_zeroed(1, sizeof *race);
   if (!race)
     return UV_ENOMEM;
   error = candidates_find(handle->loop, host, service, on_answer, race, &race->candidates);
@@ -132,7 +140,7 @@ int xuv_tcp_connect_name(uv_connect_t *req, uv_tcp_t *handle, const char *host, 
   race->stream = stream;
   list_init(&race->attempts);
   timer_init_internal(handle->loop, &race->delay);
-  stream->extras->race = race;
-  stream_connect_start(stream, req, cb, 0);
+  attachment_add(stream, &race->attachment, end_with_the_connect);
+  connect_start(stream, req, cb, 0, NULL);
   return 0;
 }

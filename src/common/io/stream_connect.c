@@ -1,0 +1,113 @@
+/* How a stream comes by a connection: connecting, listening and accepting. */
+#include "base/address.h"
+#include "base/memory.h"
+#include "io/attachment.h"
+#include "io/provider.h"
+#include "io/udp.h"
+
+/* Kept for diagnostics, since the OS names no peer until the peer has answered. */
+static struct sockaddr **destination_of(const uv_connect_t *req) {
+  return REQUEST_ROOM(req, handle);
+}
+
+void connect_start(struct stream *stream, uv_connect_t *req, uv_connect_cb cb, int status,
+                   const struct sockaddr *destination) {
+  void *copy = destination ? memory_allocate(address_size(destination)) : NULL;
+  *destination_of(req) = copy ? memcpy(copy, destination, address_size(destination)) : NULL;
+  request_start(handle_loop(stream), req, UV_CONNECT);
+  request_of((uv_req_t *)req)->status = status ? status : RESULT_PENDING;
+  req->cb = cb;
+  req->handle = stream_public(stream);
+  stream->connect = req;
+  stream->role = ROLE_CONNECTING;
+  stream_schedule(stream);
+}
+
+const struct sockaddr *connect_destination(const uv_connect_t *req) {
+  const struct stream *stream = stream_of(req->handle);
+  return stream_is_connecting(stream) && stream->connect == req ? *destination_of(req) : NULL;
+}
+
+/* The first result stands. */
+static void settle(struct stream *stream, int status) {
+  struct request *request = request_of((uv_req_t *)stream->connect);
+  if (request->status == RESULT_PENDING)
+    request->status = status;
+}
+
+void stream_on_connected(uv_stream_t *handle, int status) {
+  settle(stream_of(handle), status);
+  stream_advance(stream_of(handle));
+}
+
+void connect_abort(struct stream *stream, int status) {
+  settle(stream, status);
+  uv_read_stop(stream_public(stream));
+  handle_clear(stream, STREAM_READABLE | STREAM_WRITABLE);
+  if (stream->writing == WRITE_WAITING) /* for the socket that is about to go */
+    stream->writing = WRITE_READY;
+  attachments_notify(stream, STREAM_CONNECT_ENDED, 0);
+  provider_of(stream)->abort_connect(stream_public(stream));
+  stream_schedule(stream);
+}
+
+int connect_finish(struct stream *stream) {
+  struct loop *loop = handle_loop(stream);
+  uv_connect_t *req = stream->connect;
+  int status = request_of((uv_req_t *)req)->status;
+  stream->connect = NULL;
+  stream->role = status ? ROLE_UNCONNECTED : ROLE_OPEN;
+  handle_clear(stream, STREAM_ADDRESS_IN_USE);
+  attachments_notify(stream, STREAM_CONNECT_ENDED, 0);
+  memory_free(*destination_of(req));
+  request_finish(loop, req);
+  if (req->cb)
+    DISPATCH(loop, "connect", req->cb, req, status);
+  return status;
+}
+
+int uv_listen(uv_stream_t *handle, int backlog, uv_connection_cb cb) {
+  struct stream *stream = stream_of(handle);
+  if (handle_is_closing(stream) || stream_is_connecting(stream))
+    return UV_EINVAL;
+  int error = UV_EINVAL;
+  if (handle->type == UV_TCP)
+    error = tcp_prepare_listen((uv_tcp_t *)handle);
+  else if (handle->type == UV_NAMED_PIPE && !stream_is_ipc(handle))
+    error = 0;
+  if (!error)
+    error = provider_of(stream)->listen(handle, backlog);
+  if (error)
+    return error;
+  if (stream->reading != READ_STOPPED) /* the descriptor is now watched for clients */
+    attachments_notify(stream, STREAM_READ_CANCELLED, 0);
+  stream->reading = READ_STOPPED;
+  stream->connection_cb = cb;
+  stream->role = ROLE_LISTENING;
+  handle_start(stream);
+  return 0;
+}
+
+void stream_on_connection(uv_stream_t *handle) {
+  if (stream_of(handle)->connection_cb)
+    DISPATCH(handle_loop(handle), "connection", stream_of(handle)->connection_cb, handle, 0);
+}
+
+int uv_accept(uv_stream_t *server, uv_stream_t *client) {
+  bool can_receive = client->type == UV_TCP || client->type == UV_NAMED_PIPE ||
+                     (client->type == UV_UDP && stream_is_ipc(server));
+  if (!can_receive || server->type == UV_STREAM || handle_is_closing(client) ||
+      client->loop != server->loop || provider_of(client) != provider_of(server))
+    return UV_EINVAL;
+  int error = provider_of(server)->accept(server, (uv_handle_t *)client);
+  if (error)
+    return error;
+  if (client->type == UV_UDP) {
+    udp_accepted((uv_udp_t *)client);
+    return 0;
+  }
+  stream_open(client, UV_READABLE | UV_WRITABLE);
+  if (client->type == UV_TCP)
+    (void)tcp_apply_options((uv_tcp_t *)client); /* a client that has gone is told by its reads */
+  return 0;
+}
