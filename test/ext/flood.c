@@ -123,6 +123,36 @@ TEST(an_async_send_does_not_overtake_earlier_posts) {
   EXPECT_NOTES("async:2000");
 }
 
+enum {
+  BACKLOG = 100000
+};
+
+static xuv_task_t backlog[BACKLOG];
+
+static void count_backlog(xuv_task_t *task) {
+  EXPECT(task == &backlog[calls++]);
+}
+
+static void free_handle(uv_handle_t *handle) {
+  free(handle);
+}
+
+/* So many that it takes several iterations just to put them in order. */
+TEST(a_long_backlog_keeps_its_order_and_lets_a_signalled_handle_close) {
+  uv_async_t *closed = malloc(sizeof *closed);
+  uv_async_t async;
+  EXPECT_OK(uv_async_init(loop, closed, note_send));
+  EXPECT_OK(uv_async_init(loop, &async, note_send));
+  EXPECT_OK(uv_async_send(closed));
+  for (int i = 0; i < BACKLOG; i++)
+    EXPECT_OK(xuv_post(loop, &backlog[i], count_backlog));
+  uv_run(loop, UV_RUN_NOWAIT);
+  EXPECT_OK(uv_async_send(&async));
+  CLOSE(closed, free_handle);
+  EXPECT_OK(uv_run(loop, UV_RUN_DEFAULT));
+  EXPECT_NOTES("async:100000");
+}
+
 static void count_send(uv_async_t *async) {
   EXPECT_EQ((intptr_t)async->data, calls++);
 }

@@ -1,7 +1,13 @@
 /* The mailbox. Senders push onto a lock-free stack. A sleeping loop leaves a mark in the empty
  * stack, so the one compare-and-swap that delivers mail also says who must wake the loop. */
-#include "loop/loop.h"
+#include "loop/phases.h"
 #include "seam/os.h"
+
+/* Turning the stack round costs about as much as filling it. Without a limit, a fast sender would
+ * make each round longer than the last. */
+enum {
+  COLLECT_BATCH = 16384
+};
 
 static struct mail sleep_mark;
 
@@ -20,28 +26,32 @@ void mail_send(struct loop *loop, struct mail *mail) {
 }
 
 size_t mailbox_collect(struct mailbox *mailbox) {
-  if (!atomic_load_relaxed(&mailbox->inbox))
-    return mailbox->count;
-  struct mail *newest = atomic_exchange(&mailbox->inbox, NULL);
-  struct mail *oldest = NULL;
-  for (struct mail *mail = newest, *next; mail; mail = next) {
-    next = mail->next;
-    mail->next = oldest;
-    oldest = mail;
-    mailbox->count++;
+  if (!mailbox->unreversed) {
+    if (!atomic_load_relaxed(&mailbox->inbox))
+      return mailbox->count;
+    mailbox->unreversed = atomic_exchange(&mailbox->inbox, NULL);
+    mailbox->reversed = NULL;
+    mailbox->reversed_end = &mailbox->unreversed->next;
   }
-  *mailbox->end = oldest;
-  mailbox->end = &newest->next;
+  for (unsigned left = COLLECT_BATCH; mailbox->unreversed; mailbox->count++) {
+    struct mail *mail = mailbox->unreversed;
+    if (mail->deliver != async_deliver && left-- == 0) /* async handles all go in one pass */
+      return mailbox->count;
+    mailbox->unreversed = mail->next;
+    mail->next = mailbox->reversed;
+    mailbox->reversed = mail;
+  }
+  *mailbox->end = mailbox->reversed;
+  mailbox->end = mailbox->reversed_end;
   return mailbox->count;
 }
 
 void mail_post(struct loop *loop, struct mail *mail) {
   struct mailbox *mailbox = &loop->mailbox;
-  if (mailbox->asleep) {
+  if (mailbox->asleep || mailbox->unreversed || atomic_load_relaxed(&mailbox->inbox)) {
     mail_send(loop, mail);
     return;
   }
-  mailbox_collect(mailbox);
   mail->next = NULL;
   *mailbox->end = mail;
   mailbox->end = &mail->next;
@@ -51,7 +61,8 @@ void mail_post(struct loop *loop, struct mail *mail) {
 void mail_intercept(struct loop *loop, bool (*wanted)(struct mail *mail, void *context),
                     void *context) {
   struct mailbox *mailbox = &loop->mailbox;
-  mailbox_collect(mailbox);
+  if (!mailbox->unreversed)
+    mailbox_collect(mailbox);
   struct mail *rest = *mailbox->unseen;
   mailbox->end = mailbox->unseen;
   for (struct mail *mail = rest; mail; mail = rest) {
@@ -67,10 +78,20 @@ void mail_intercept(struct loop *loop, bool (*wanted)(struct mail *mail, void *c
   mailbox->unseen = mailbox->end;
 }
 
+/* First what was taken from the inbox before, then what is in it now. */
+static void collect_all(struct mailbox *mailbox) {
+  for (int round = 0; round < 2; round++) {
+    do
+      mailbox_collect(mailbox);
+    while (mailbox->unreversed);
+  }
+}
+
 void mail_discard(struct loop *loop, bool (*unwanted)(struct mail *mail, void *context),
                   void *context) {
   bool was_asleep = loop->mailbox.asleep;
   mailbox_awake(loop);
+  collect_all(&loop->mailbox);
   loop->mailbox.unseen = &loop->mailbox.first;
   mail_intercept(loop, unwanted, context);
   if (was_asleep)
@@ -88,8 +109,8 @@ void mail_withdraw(struct loop *loop, struct mail *mail) {
 bool mailbox_sleep(struct loop *loop) {
   struct mailbox *mailbox = &loop->mailbox;
   struct mail *empty = NULL;
-  mailbox->asleep =
-      !mailbox->first && atomic_compare_exchange_strong(&mailbox->inbox, &empty, &sleep_mark);
+  mailbox->asleep = !mailbox->first && !mailbox->unreversed &&
+                    atomic_compare_exchange_strong(&mailbox->inbox, &empty, &sleep_mark);
   return mailbox->asleep;
 }
 

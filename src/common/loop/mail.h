@@ -19,7 +19,13 @@ struct mailbox {
   struct mail *first; /* collected and not yet delivered */
   struct mail **end;
   struct mail **unseen; /* where mail_intercept() goes on from */
-  size_t count;
+  size_t count;         /* with those in `reversed` */
+
+  /* What was taken from the inbox, while it is turned round: newest first, and oldest first. */
+  struct mail *unreversed;
+  struct mail *reversed;
+  struct mail **reversed_end;
+
   bool asleep;
   unsigned wakes_owed;
 
@@ -45,7 +51,7 @@ void mail_discard(struct loop *loop, bool (*unwanted)(struct mail *mail, void *c
                   void *context);
 
 /* The same, but it passes over mail that it has already been offered since the last delivery, so
- * it is cheap to ask again and again. Only while awake. */
+ * it is cheap to ask again and again. It may pass over a very large amount. Only while awake. */
 void mail_intercept(struct loop *loop, bool (*wanted)(struct mail *mail, void *context),
                     void *context);
 
@@ -64,7 +70,8 @@ void mailbox_awake(struct loop *loop);
 /* uv_run() returns: from now on any mail makes the backend descriptor readable. */
 void mailbox_leave(struct loop *loop);
 
-/* Moves what other threads have sent to the loop's own queue, and gives that queue's length. */
+/* Moves what other threads have sent to the loop's own queue, and gives a bound on that queue's
+ * length. A very large amount takes several calls, and arrives with the last. */
 size_t mailbox_collect(struct mailbox *mailbox);
 
 /* Removes the oldest mail that has been collected. NULL if there is none. */
@@ -82,7 +89,7 @@ static inline struct mail *mailbox_take(struct mailbox *mailbox) {
 
 /* Only while awake. */
 static inline bool mailbox_has_mail(struct mailbox *mailbox) {
-  return mailbox->first || atomic_load_relaxed(&mailbox->inbox);
+  return mailbox->first || mailbox->unreversed || atomic_load_relaxed(&mailbox->inbox);
 }
 
 #endif
