@@ -1,4 +1,5 @@
-/* A hash table with chained buckets, at most one entry to each on average. */
+/* A hash table with chained buckets, at most one entry to each on average. It grows fourfold, and
+ * moves one bucket's entries with each insertion, so that none of those takes long. */
 #include "base/table.h"
 
 #include "base/memory.h"
@@ -8,29 +9,43 @@ void table_init(struct table *table) {
   list_init(&table->first_bucket);
 }
 
-void table_free(struct table *table) {
-  if (table->buckets != &table->first_bucket)
-    memory_free(table->buckets);
+static void free_buckets(const struct table *table, struct list *buckets) {
+  if (buckets && buckets != &table->first_bucket)
+    memory_free(buckets);
 }
 
-static void grow(struct table *table) {
-  size_t size = (table->mask + 1) * 4;
-  struct list *buckets = memory_resize(NULL, size, sizeof *buckets);
+void table_free(struct table *table) {
+  free_buckets(table, table->buckets);
+  free_buckets(table, table->old_buckets);
+}
+
+static void begin_growing(struct table *table) {
+  struct list *buckets = memory_resize(NULL, table->mask + 1, 4 * sizeof *buckets);
   if (!buckets)
     return;
-  for (size_t i = 0; i < size; i++)
-    list_init(&buckets[i]);
-  for (size_t i = 0; i <= table->mask; i++)
-    for (struct list *link; (link = list_take(&table->buckets[i]));)
-      list_append(&buckets[CONTAINER_OF(link, struct table_entry, link)->hash & (size - 1)], link);
-  table_free(table);
+  table->old_buckets = table->buckets;
+  table->unsplit = table->mask + 1;
   table->buckets = buckets;
-  table->mask = size - 1;
+  table->mask = table->mask << 2 | 3;
+}
+
+static void split_bucket(struct table *table) {
+  size_t old = --table->unsplit;
+  for (size_t i = old; i <= table->mask; i += (table->mask >> 2) + 1)
+    list_init(&table->buckets[i]);
+  for (struct list *link; (link = list_take(&table->old_buckets[old]));)
+    list_append(table_bucket(table, CONTAINER_OF(link, struct table_entry, link)->hash), link);
+  if (old == 0) {
+    free_buckets(table, table->old_buckets);
+    table->old_buckets = NULL;
+  }
 }
 
 void table_insert(struct table *table, struct table_entry *entry, size_t hash) {
-  if (table->count++ > table->mask)
-    grow(table);
+  if (table->count++ > table->mask && table->unsplit == 0)
+    begin_growing(table);
+  if (table->unsplit > 0)
+    split_bucket(table);
   entry->hash = hash;
   list_append(table_bucket(table, hash), &entry->link);
 }
