@@ -51,8 +51,9 @@ UV_EXTERN int uv_fs_event_init(uv_loop_t *loop, uv_fs_event_t *handle);
 
 /** Watches `path`, which is copied, under uv_fs_event_flags. On the BSDs and illumos a directory
  *  reports its own name rather than the entry's. A recursive watch on Linux follows no links and
- *  skips directories that it may not read; a new one that cannot be watched comes to `cb` with the
- *  error. Start it again if `path` itself is moved.
+ *  skips directories that it may not read. It scans a large tree after this returns, and reports
+ *  what changes meanwhile; a directory that then cannot be watched comes to `cb` with the error.
+ *  Start it again if `path` itself is moved.
  *  @return 0, UV_EINVAL if already active, or an error such as UV_ENOENT, or UV_ENOSPC at the
  *  system's limit of watches. */
 UV_EXTERN int uv_fs_event_start(uv_fs_event_t *handle, uv_fs_event_cb cb, const char *path,

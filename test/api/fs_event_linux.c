@@ -2,22 +2,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "watching.h"
+#include "watch_tree.h"
 
 static struct watch watch;
-
-static void need_inotify(void) {
-  SKIP_IF(!watches_name_entries(), "this build does not use inotify");
-}
-
-/* Each event is in the kernel's queue by the time its cause returns. */
-static void catch_up(void) {
-  unsigned calls;
-  do {
-    calls = watch.calls;
-    uv_run(test_loop(), UV_RUN_NOWAIT);
-  } while (calls != watch.calls);
-}
 
 static void start_recursive(void) {
   need_inotify();
@@ -30,17 +17,6 @@ static void create_directories(const char *const *paths) {
     create_directory(*paths);
 }
 #define CREATE_DIRECTORIES(...) create_directories((const char *const[]){__VA_ARGS__, NULL})
-
-/* Making the file `path` is reported as `name` and nothing else, or if that is NULL not at all. */
-static void expect_watched_as(const char *path, const char *name) {
-  catch_up();
-  EXPECT_OK(watch.error);
-  watch_forget(&watch);
-  EXPECT_OK(mknod(path, S_IFREG | 0600, 0));
-  catch_up();
-  EXPECT_EQ(watch.calls, name != NULL);
-  EXPECT(!name || watch_saw(&watch, name));
-}
 
 /* inotify merges an event only with the one just before it. */
 static void overflow_the_queue(void) {
@@ -87,7 +63,7 @@ TEST(an_overflow_is_reported_to_every_watch) {
   overflow_the_queue();
   RUN_UNTIL(loop, watch.losses && quiet.losses);
   EXPECT_EQ(quiet.events, UV_CHANGE);
-  expect_watched_as("top/after", "after");
+  expect_watched_as(&watch, "top/after", "after");
   close_all(loop);
 }
 
@@ -96,9 +72,9 @@ TEST(a_recursive_watch_starts_silently_and_reports_each_event_once) {
   append_line("top/a/old");
   start_recursive();
   EXPECT_OK(chmod("top/a/b", 0700));
-  catch_up();
+  finish_work(loop);
   EXPECT_STR(watch.names, "|a/b|");
-  expect_watched_as("top/a/b/file", "a/b/file");
+  expect_watched_as(&watch, "top/a/b/file", "a/b/file");
   close_all(loop);
 }
 
@@ -107,9 +83,9 @@ TEST(files_made_before_their_directory_was_watched_are_reported) {
   start_recursive();
   CREATE_DIRECTORIES("top/a", "top/a/b");
   append_line("top/a/b/early");
-  catch_up();
+  finish_work(loop);
   EXPECT_STR(watch.names, "|a|a/b|a/b/early|");
-  expect_watched_as("top/a/b/late", "a/b/late");
+  expect_watched_as(&watch, "top/a/b/late", "a/b/late");
   close_all(loop);
 }
 
@@ -117,11 +93,11 @@ TEST(a_recursive_watch_follows_directories_in_around_and_out) {
   CREATE_DIRECTORIES("top", "top/a", "tree", "tree/deep");
   start_recursive();
   move_entry("tree", "top/tree");
-  expect_watched_as("top/tree/deep/1", "tree/deep/1");
+  expect_watched_as(&watch, "top/tree/deep/1", "tree/deep/1");
   move_entry("top/tree", "top/a/moved");
-  expect_watched_as("top/a/moved/deep/2", "a/moved/deep/2");
+  expect_watched_as(&watch, "top/a/moved/deep/2", "a/moved/deep/2");
   move_entry("top/a/moved", "gone");
-  expect_watched_as("gone/deep/3", NULL);
+  expect_watched_as(&watch, "gone/deep/3", NULL);
   close_all(loop);
 }
 
@@ -130,7 +106,7 @@ TEST(a_directory_moved_into_one_not_yet_watched_is_kept) {
   start_recursive();
   create_directory("top/new");
   move_entry("top/a", "top/new/a");
-  expect_watched_as("top/new/a/b/file", "new/a/b/file");
+  expect_watched_as(&watch, "top/new/a/b/file", "new/a/b/file");
   close_all(loop);
 }
 
@@ -140,8 +116,8 @@ TEST(exchanged_directories_exchange_their_names) {
   int exchange = 2;
   SKIP_IF(syscall(SYS_renameat2, AT_FDCWD, "top/a", AT_FDCWD, "top/b", exchange) < 0,
           "this file system cannot exchange names");
-  expect_watched_as("top/a/1", "a/1");
-  expect_watched_as("top/b/2", "b/2");
+  expect_watched_as(&watch, "top/a/1", "a/1");
+  expect_watched_as(&watch, "top/b/2", "b/2");
   close_all(loop);
 }
 
@@ -150,7 +126,7 @@ TEST(a_recursive_watch_does_not_follow_links) {
   EXPECT_OK(symlink("../outside", "top/out"));
   EXPECT_OK(symlink(".", "top/self"));
   start_recursive();
-  expect_watched_as("outside/file", NULL);
+  expect_watched_as(&watch, "outside/file", NULL);
   close_all(loop);
 }
 
@@ -159,7 +135,7 @@ TEST(a_recursive_watch_outlasts_a_change_of_directory) {
   start_recursive();
   EXPECT_OK(chdir("top"));
   create_directory("a");
-  expect_watched_as("a/file", "a/file");
+  expect_watched_as(&watch, "a/file", "a/file");
   close_all(loop);
 }
 
@@ -171,9 +147,9 @@ TEST(a_recursive_watch_catches_up_after_an_overflow) {
   move_entry("top/a/old", "top/renamed");
   move_entry("top/leaving", "left");
   RUN_UNTIL(loop, watch.losses);
-  expect_watched_as("top/a/new/1", "a/new/1");
-  expect_watched_as("top/renamed/2", "renamed/2");
-  expect_watched_as("left/3", NULL);
+  expect_watched_as(&watch, "top/a/new/1", "a/new/1");
+  expect_watched_as(&watch, "top/renamed/2", "renamed/2");
+  expect_watched_as(&watch, "left/3", NULL);
   close_all(loop);
 }
 
@@ -182,10 +158,10 @@ TEST(overlapping_recursive_watches_are_independent) {
   CREATE_DIRECTORIES("top", "top/a", "top/a/b");
   start_recursive();
   EXPECT_OK(watch_start(&inner, "top/a", UV_FS_EVENT_RECURSIVE));
-  expect_watched_as("top/a/b/1", "a/b/1");
+  expect_watched_as(&watch, "top/a/b/1", "a/b/1");
   EXPECT_STR(inner.names, "|b/1|");
   EXPECT_OK(uv_fs_event_stop(&inner.handle));
-  expect_watched_as("top/a/b/2", "a/b/2");
+  expect_watched_as(&watch, "top/a/b/2", "a/b/2");
   close_all(loop);
 }
 
@@ -214,7 +190,7 @@ static void expect_tree_watched(const char *directory) {
   char path[PATH_SIZE];
   if (access(directory, F_OK) < 0 || snprintf(path, sizeof path, "%s/f", directory) >= PATH_SIZE)
     return;
-  expect_watched_as(path, *path == 't' ? path + strlen("top/") : NULL);
+  expect_watched_as(&watch, path, *path == 't' ? path + strlen("top/") : NULL);
   EXPECT_OK(unlink(path));
   for (int letter = 0; letter < LETTERS; letter++) {
     path[strlen(path) - 1] = (char)('a' + letter);

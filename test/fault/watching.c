@@ -1,5 +1,5 @@
 /* File watching without enough memory, or enough of the kernel's watches. */
-#include "watching.h"
+#include "watch_tree.h"
 
 #include <stdatomic.h>
 #include <sys/inotify.h>
@@ -11,6 +11,8 @@ static struct watch watch;
 /* How many more calls succeed; a negative number is no limit. */
 static atomic_int allocations_left = -1;
 static atomic_int watches_left = -1;
+
+static bool proc_is_missing;
 
 static bool spend(atomic_int *left) {
   return *left < 0 || (*left > 0 && (*left)-- > 0);
@@ -30,6 +32,10 @@ static void *scarce_calloc(size_t count, size_t size) {
 
 /* Takes the place of the C library's. */
 int inotify_add_watch(int fd, const char *name, uint32_t mask) {
+  if (proc_is_missing && strncmp(name, "/proc/", strlen("/proc/")) == 0) {
+    errno = ENOENT;
+    return -1;
+  }
   if (spend(&watches_left))
     return (int)syscall(SYS_inotify_add_watch, fd, name, mask);
   errno = ENOSPC;
@@ -71,13 +77,13 @@ TEST(a_start_without_memory_fails_whole) {
 }
 
 TEST(a_start_without_enough_watches_fails_whole) {
-  SKIP_IF(!watches_name_entries(), "this build does not use inotify");
+  need_inotify();
   set_up();
   start_on_a_rising_budget(loop, &watches_left, UV_ENOSPC);
 }
 
 TEST(a_new_directory_that_cannot_be_watched_is_named_with_the_error) {
-  SKIP_IF(!watches_name_entries(), "this build does not use inotify");
+  need_inotify();
   set_up();
   EXPECT_OK(watch_start(&watch, "top", UV_FS_EVENT_RECURSIVE));
   watches_left = 0;
@@ -87,6 +93,48 @@ TEST(a_new_directory_that_cannot_be_watched_is_named_with_the_error) {
   EXPECT_STR(watch.names, "|a/new|a/new|");
   append_line("top/a/b/file");
   watch_await(&watch, "a/b/file");
+  close_all(loop);
+}
+
+TEST(a_large_start_that_runs_out_of_watches_keeps_only_the_root) {
+  need_inotify();
+  set_up();
+  fill_directory("top");
+  await_clock_tick();
+  watches_left = 2;
+  EXPECT_OK(watch_start(&watch, "top", UV_FS_EVENT_RECURSIVE));
+  finish_work(loop);
+  EXPECT_ERROR(watch.error, UV_ENOSPC);
+  EXPECT_EQ(watch.calls, 1);
+  EXPECT_EQ(kernel_watches(), 1);
+  watch_forget(&watch);
+  expect_watched_as(&watch, "top/file", "file");
+  close_all(loop);
+}
+
+TEST(a_large_start_without_memory_says_so_or_misses_nothing) {
+  need_inotify();
+  set_up();
+  fill_directory("top");
+  int error = UV_ENOMEM;
+  for (int budget = 0; error; budget++) {
+    EXPECT_OK(watch_start(&watch, "top", UV_FS_EVENT_RECURSIVE));
+    allocations_left = budget;
+    finish_work(loop);
+    allocations_left = -1;
+    error = watch.error;
+    EXPECT_ERROR(error, kernel_watches() == 3 && !error ? 0 : UV_ENOMEM);
+    close_all(loop);
+  }
+}
+
+TEST(a_recursive_watch_needs_no_proc) {
+  need_inotify();
+  set_up();
+  proc_is_missing = true;
+  EXPECT_OK(watch_start(&watch, "top", UV_FS_EVENT_RECURSIVE));
+  create_directory("top/a/b/c");
+  expect_watched_as(&watch, "top/a/b/c/file", "a/b/c/file");
   close_all(loop);
 }
 
@@ -104,7 +152,7 @@ TEST(events_without_memory_are_reported_as_lost) {
 }
 
 TEST(twenty_thousand_new_files_are_all_named_or_reported_as_lost) {
-  SKIP_IF(!watches_name_entries(), "this build does not use inotify");
+  need_inotify();
   create_directory("top");
   append_line("file");
   EXPECT_OK(watch_start(&watch, "top", 0));

@@ -60,4 +60,14 @@ static inline void list_move(struct list *from, struct list *to) {
   list_remove(from);
 }
 
+/* Moves all that `from` held to the end of `to`. */
+static inline void list_append_all(struct list *to, struct list *from) {
+  struct list *last = to->previous;
+  last->next = from;
+  to->previous = from->previous;
+  from->previous->next = to;
+  from->previous = last;
+  list_remove(from);
+}
+
 #endif

@@ -18,12 +18,25 @@ static void set_result(uv_fs_t *req, ssize_t result) {
   fs_call_of(req)->system_error = os_fs_system_error(result);
 }
 
+static struct fs_task *task_of(uv_fs_t *req) {
+  return req->fs_type == UV_FS_CUSTOM ? CONTAINER_OF(req, struct fs_task, request) : NULL;
+}
+
 static void run(void *request) {
-  fs_shortcut_watch(request, fs_perform);
+  struct fs_task *task = task_of(request);
+  if (task)
+    task->run(task);
+  else
+    fs_shortcut_watch(request, fs_perform);
 }
 
 static void finish(struct loop *loop, void *request, int status) {
   uv_fs_t *req = request;
+  struct fs_task *task = task_of(req);
+  if (task) {
+    task->finish(task);
+    return;
+  }
   if (fs_call_of(req)->weight > 0)
     loop->inline_jobs -= fs_call_of(req)->weight;
   else
@@ -34,6 +47,11 @@ static void finish(struct loop *loop, void *request, int status) {
 }
 
 static const struct job_kind kind = {UV_FS, run, finish};
+
+int fs_task_submit(uv_loop_t *loop, struct fs_task *task) {
+  (void)fs_prepare(loop, &task->request, UV_FS_CUSTOM, NULL);
+  return job_submit(loop_of(loop), &task->request, &kind);
+}
 
 void fs_complete(uv_fs_t *req, ssize_t result) {
   set_result(req, result);

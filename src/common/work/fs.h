@@ -62,6 +62,16 @@ int fs_keep_buffers(uv_fs_t *req, const uv_buf_t *buffers, unsigned count);
 /* Performs the request, or starts it if it has a callback. Gives what its uv_fs_* call returns. */
 int fs_start(uv_fs_t *req);
 
+/* File work of the library's own, done on the pool as a request of type UV_FS_CUSTOM. */
+struct fs_task {
+  uv_fs_t request;
+  void (*run)(struct fs_task *task);
+  void (*finish)(struct fs_task *task); /* on the loop, also if it was cancelled */
+};
+
+/* `run` and `finish` are set. Fails as job_submit() does. */
+int fs_task_submit(uv_loop_t *loop, struct fs_task *task);
+
 /* Does the operation, on any thread, and stores its results. */
 void fs_perform(uv_fs_t *req);
 

@@ -31,8 +31,9 @@ static void on_loop_close(struct loop *loop, struct loop_part *part) {
   if (notifier->watcher.fd >= 0) {
     watcher_drop(loop, &notifier->watcher);
     descriptor_close(notifier->watcher.fd);
+    notifier->watcher.fd = -1;
   }
-  table_free(&notifier->sources);
+  notifier_free_state(notifier);
   memory_free(notifier);
 }
 
@@ -46,6 +47,7 @@ static int on_loop_fork(struct loop *loop, struct loop_part *part) {
   }
   LIST_EACH(link, &notifier->watches)
     release_source(CONTAINER_OF(link, struct file_watch, link));
+  notifier_free_state(notifier);
 
   LIST_EACH(link, &notifier->watches) {
     struct file_watch *watch = CONTAINER_OF(link, struct file_watch, link);
@@ -68,7 +70,7 @@ static struct notifier *notifier_for(struct loop *loop) {
   notifier->part = (struct loop_part){.close = on_loop_close, .fork = on_loop_fork};
   watcher_init(&notifier->watcher, -1, on_readable);
   list_init(&notifier->watches);
-  table_init(&notifier->sources);
+  notifier->state = NULL;
   loop->parts[PART_FS_EVENTS] = &notifier->part;
   return notifier;
 }

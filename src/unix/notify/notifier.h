@@ -4,7 +4,6 @@
 #ifndef XUV_UNIX_NOTIFY_NOTIFIER_H
 #define XUV_UNIX_NOTIFY_NOTIFIER_H
 
-#include "base/table.h"
 #include "seam/file_watch.h"
 #include "watcher.h"
 
@@ -12,7 +11,7 @@ struct notifier {
   struct loop_part part;
   struct watcher watcher; /* of the queue */
   struct list watches;
-  struct table sources; /* for a back end whose events carry only a number */
+  struct notifier_state *state; /* the back end's, if it needs any */
 };
 
 struct file_watch {
@@ -22,7 +21,7 @@ struct file_watch {
   const char *path;
   bool recursive;
   int file_id; /* the same for all watches of a file; 0 if the back end cannot tell */
-  struct file_source *source; /* the back end's; NULL if the watch did not survive a fork */
+  struct file_source *source; /* the back end's; NULL if the watch reports nothing more */
 };
 
 /* The name to report when the watched file or directory has itself changed. */
@@ -45,5 +44,8 @@ int notifier_add(struct file_watch *watch);
 
 /* Frees `watch->source`. The queue is -1 if it has been abandoned. */
 void notifier_remove(struct file_watch *watch);
+
+/* Frees `notifier->state`. The queue is -1, and no watch has a source. */
+void notifier_free_state(struct notifier *notifier);
 
 #endif

@@ -107,3 +107,7 @@ void notifier_read(struct notifier *notifier) {
                     events_of(events[i].fflags, watch->source->is_directory));
   }
 }
+
+void notifier_free_state(struct notifier *notifier) {
+  (void)notifier;
+}

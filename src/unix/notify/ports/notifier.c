@@ -104,3 +104,7 @@ void notifier_read(struct notifier *notifier) {
     on_event(event.portev_user, event.portev_events);
   }
 }
+
+void notifier_free_state(struct notifier *notifier) {
+  (void)notifier;
+}
