@@ -124,6 +124,29 @@ TEST(a_long_name_is_refused_rather_than_cut) {
 }
 
 #ifdef __linux__
+TEST(a_socket_in_a_deep_folder_has_its_whole_path) {
+  char path[300];
+  char found[sizeof path];
+  size_t size = sizeof found;
+  int split = snprintf(path, sizeof path, "%0200d", 0);
+  DIFFERS("long-pipe-name");
+  EXPECT_OK(mkdir(path, 0700));
+  (void)snprintf(path + split, sizeof path - (size_t)split, "/%082d", 0);
+  EXPECT_OK(uv_pipe_init(loop, &server, 0));
+  EXPECT_OK(uv_pipe_init(loop, &client, 0));
+  EXPECT_ERROR(uv_pipe_bind2(&server, path, strlen(path), UV_PIPE_NO_TRUNCATE), UV_EINVAL);
+  EXPECT_OK(uv_pipe_bind(&server, path));
+  EXPECT_OK(uv_pipe_getsockname(&server, found, &size));
+  EXPECT_STR(found, path);
+  EXPECT_OK(uv_pipe_chmod(&server, UV_WRITABLE));
+  EXPECT_OK(uv_listen(STREAM_OF(&server), 1, note_connection));
+  uv_pipe_connect(&connecting, &client, path, note_connect);
+  RUN_UNTIL(loop, strstr(notes(), "connect:ok") && strstr(notes(), "connection:ok"));
+  EXPECT_OK(access(path, F_OK));
+  close_all(loop);
+  EXPECT_EQ(access(path, F_OK), -1);
+}
+
 TEST(an_empty_name_has_the_kernel_pick_one) {
   char name[64];
   size_t size = sizeof name;
@@ -208,6 +231,29 @@ TEST(an_opened_socket_raises_no_sigpipe) {
   open_pipe(&client, ends[1]);
   EXPECT_ERROR(uv_try_write(STREAM_OF(&client), text_buffer("x"), 1), UV_EPIPE);
   close_all(loop);
+}
+
+static volatile sig_atomic_t broken_pipes;
+
+static void count_broken_pipe(int signum) {
+  (void)signum;
+  broken_pipes++;
+}
+
+/* A child of Node.js has such an output. */
+TEST(a_socket_that_is_the_standard_output_raises_sigpipe) {
+  int ends[2];
+  int output = dup(STDOUT_FILENO);
+  EXPECT(signal(SIGPIPE, count_broken_pipe) != SIG_ERR);
+  EXPECT_EQ(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+  EXPECT_EQ(dup2(ends[1], STDOUT_FILENO), STDOUT_FILENO);
+  EXPECT_OK(close(ends[0]) | close(ends[1]));
+  open_pipe(&client, STDOUT_FILENO);
+  EXPECT_ERROR(uv_try_write(STREAM_OF(&client), text_buffer("x"), 1), UV_EPIPE);
+  close_all(loop);
+  EXPECT_EQ(dup2(output, STDOUT_FILENO), STDOUT_FILENO);
+  EXPECT_OK(close(output));
+  EXPECT_EQ(broken_pipes, 1);
 }
 
 static void drain(void *descriptor) {

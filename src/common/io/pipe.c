@@ -17,10 +17,10 @@ int uv_pipe_open(uv_pipe_t *handle, uv_file file) {
   return 0;
 }
 
-/* A name cut short would be someone else's, so UV_PIPE_NO_TRUNCATE is always in force. */
+/* A name cut short would be someone else's, so none is, even without UV_PIPE_NO_TRUNCATE. */
 static int check_name(const char *name, size_t length, unsigned flags) {
   bool valid = name && (flags & ~(unsigned)UV_PIPE_NO_TRUNCATE) == 0;
-  if (!valid || !transport_pipe_name_fits(length))
+  if (!valid || !transport_pipe_name_fits(name, length, flags & UV_PIPE_NO_TRUNCATE))
     return UV_EINVAL;
   /* Only an abstract name may hold a zero byte. */
   return length > 0 && name[0] && memchr(name, 0, length) ? UV_EINVAL : 0;

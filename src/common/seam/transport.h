@@ -89,9 +89,9 @@ int transport_pipe_bind(uv_pipe_t *pipe, const char *name, size_t length);
 /* As transport_connect(). */
 int transport_pipe_connect(uv_pipe_t *pipe, const char *name, size_t length);
 
-/* Whether the OS can take a name of this length whole. Only Linux takes an empty one, to bind:
- * it then picks a name. */
-bool transport_pipe_name_fits(size_t length);
+/* Whether the OS can take this name whole; if `directly`, as it stands in a socket address. Only
+ * Linux takes an empty one, to bind: it then picks a name. */
+bool transport_pipe_name_fits(const char *name, size_t length, bool directly);
 
 /* These have the contracts of the uv_pipe_*() calls, whose arguments have been checked. */
 int transport_pipe_name(const uv_pipe_t *pipe, bool peer, char *buffer, size_t *size);

@@ -1,4 +1,5 @@
 /* Sockets on Linux: shared ports, abstract names, the error queue and hardware addresses. */
+#include <fcntl.h>
 #include <netpacket/packet.h>
 
 #include "net/net.h"
@@ -10,6 +11,10 @@ int socket_share_address(int fd) {
 
 int socket_balance_port(int fd) {
   return socket_set_integer(fd, SOL_SOCKET, SO_REUSEPORT, 1);
+}
+
+int pipe_folder_flags(void) {
+  return O_PATH | O_DIRECTORY | O_CLOEXEC;
 }
 
 bool pipe_has_abstract_names(void) {

@@ -78,4 +78,7 @@ int socket_enable_error_queue(int fd, bool ipv6);
 int socket_set_source_membership(int fd, const struct socket_membership *membership, bool join);
 bool pipe_has_abstract_names(void);
 
+/* The flags with which to open a folder so that /proc/self/fd leads into it, or 0 if it cannot. */
+int pipe_folder_flags(void);
+
 #endif

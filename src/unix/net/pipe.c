@@ -1,6 +1,9 @@
 /* Pipes and Unix sockets: adopting descriptors, and names. A name that begins with a zero byte is
- * in Linux's abstract namespace, where every byte counts and there is no file. */
+ * in Linux's abstract namespace, where every byte counts and there is no file. There too, a path
+ * that is too long for a socket address is reached through a descriptor of its folder. */
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 
@@ -12,6 +15,7 @@
 
 #define PATH_OFFSET offsetof(struct sockaddr_un, sun_path)
 #define PATH_ROOM sizeof(((struct sockaddr_un *)0)->sun_path)
+#define FOLDER_ROOM sizeof "/proc/self/fd/2147483647/"
 
 int transport_pipe_open(uv_pipe_t *pipe, uv_file file) {
   int flags = fcntl(file, F_GETFL);
@@ -22,15 +26,46 @@ int transport_pipe_open(uv_pipe_t *pipe, uv_file file) {
          ((flags & O_ACCMODE) != O_RDONLY ? UV_WRITABLE : 0);
 }
 
-bool transport_pipe_name_fits(size_t length) {
-  return length <= PATH_ROOM && (length > 0 || pipe_has_abstract_names());
+/* The length up to and with the last slash. */
+static size_t folder_length(const char *name, size_t length) {
+  while (length > 0 && name[length - 1] != '/')
+    length--;
+  return length;
 }
 
-static socklen_t make_address(const char *name, size_t length, struct sockaddr_un *address) {
-  memset(address, 0, sizeof *address);
-  address->sun_family = AF_UNIX;
-  memcpy(address->sun_path, name, length);
-  return (socklen_t)(address->sun_path[0] ? sizeof *address : PATH_OFFSET + length);
+bool transport_pipe_name_fits(const char *name, size_t length, bool directly) {
+  if (length <= PATH_ROOM)
+    return length > 0 || pipe_has_abstract_names();
+  return !directly && pipe_folder_flags() && name[0] && length < PATH_MAX &&
+         FOLDER_ROOM + length - folder_length(name, length) <= PATH_ROOM;
+}
+
+struct address {
+  struct sockaddr_un local;
+  socklen_t size;
+  int folder; /* that `local` leads through, or -1 */
+};
+
+static int address_open(struct address *address, const char *name, size_t length) {
+  *address = (struct address){{.sun_family = AF_UNIX}, sizeof address->local, -1};
+  if (length <= PATH_ROOM) {
+    memcpy(address->local.sun_path, name, length);
+    if (!address->local.sun_path[0])
+      address->size = (socklen_t)(PATH_OFFSET + length);
+    return 0;
+  }
+  char folder[PATH_MAX];
+  int split = (int)folder_length(name, length);
+  (void)snprintf(folder, sizeof folder, "%.*s", split, name);
+  SET_UNINTERRUPTED(address->folder, open(folder, pipe_folder_flags()));
+  (void)snprintf(address->local.sun_path, PATH_ROOM, "/proc/self/fd/%d/%.*s", address->folder,
+                 (int)length - split, name + split);
+  return SMALLER(address->folder, 0);
+}
+
+static void address_close(const struct address *address) {
+  if (address->folder >= 0)
+    descriptor_close(address->folder);
 }
 
 /* The file that binding made. By the time the pipe closes, its path may lead to a newer server's.
@@ -62,12 +97,20 @@ static void remove_when_closing(struct attachment *attachment, enum stream_event
   memory_free(file);
 }
 
-static int bind_to_file(uv_pipe_t *pipe, int fd, const struct sockaddr_un *address) {
-  char *path = memory_copy_text(address->sun_path, strnlen(address->sun_path, PATH_ROOM));
+static int bind_to_name(int fd, const char *name, size_t length) {
+  struct address address;
+  int error = address_open(&address, name, length);
+  if (!error)
+    error = status_of(bind(fd, (struct sockaddr *)&address.local, address.size));
+  address_close(&address);
+  return error;
+}
+
+static int bind_to_file(uv_pipe_t *pipe, int fd, const char *name, size_t length) {
+  char *path = memory_copy_text(name, length);
   struct socket_file *file = memory_allocate(sizeof *file);
   uv_stat_t status;
-  int error = path && file ? status_of(bind(fd, (const struct sockaddr *)address, sizeof *address))
-                           : UV_ENOMEM;
+  int error = path && file ? bind_to_name(fd, name, length) : UV_ENOMEM;
   if (error == UV_ENOENT)
     error = UV_EACCES; /* as on Windows */
   if (!error && (error = os_fs_stat(path, LINKS_KEEP, &status)) != 0)
@@ -85,13 +128,11 @@ static int bind_to_file(uv_pipe_t *pipe, int fd, const struct sockaddr_un *addre
 }
 
 int transport_pipe_bind(uv_pipe_t *pipe, const char *name, size_t length) {
-  struct sockaddr_un address;
-  socklen_t size = make_address(name, length, &address);
   int fd = descriptor_socket(AF_UNIX, SOCK_STREAM);
   if (fd < 0)
     return fd;
-  int error = address.sun_path[0] ? bind_to_file(pipe, fd, &address)
-                                  : status_of(bind(fd, (struct sockaddr *)&address, size));
+  int error =
+      length > 0 && name[0] ? bind_to_file(pipe, fd, name, length) : bind_to_name(fd, name, length);
   if (!error)
     return transport_open_socket((uv_stream_t *)pipe, fd, SOCKET_OURS);
   descriptor_close(fd);
@@ -106,12 +147,17 @@ int transport_pipe_connect(uv_pipe_t *pipe, const char *name, size_t length) {
       return fd;
     transport_open_socket(stream, fd, SOCKET_OURS);
   }
-  struct sockaddr_un address;
-  socklen_t size = make_address(name, length, &address);
-  return transport_connect_to(stream, (struct sockaddr *)&address, size);
+  struct address address;
+  int error = address_open(&address, name, length);
+  if (!error)
+    error = transport_connect_to(stream, (struct sockaddr *)&address.local, address.size);
+  address_close(&address);
+  return error;
 }
 
 int transport_pipe_name(const uv_pipe_t *pipe, bool peer, char *buffer, size_t *size) {
+  if (!peer && pipe->pipe_fname && strlen(pipe->pipe_fname) > PATH_ROOM)
+    return text_copy_out(pipe->pipe_fname, strlen(pipe->pipe_fname), buffer, size);
   struct sockaddr_un address = {0};
   int filled = sizeof address;
   int error = socket_name(stream_watcher(pipe)->fd, peer, (struct sockaddr *)&address, &filled);
@@ -132,7 +178,7 @@ int transport_pipe_name(const uv_pipe_t *pipe, bool peer, char *buffer, size_t *
 
 /* By name, because fchmod() on a socket does not reach its file. */
 int transport_pipe_chmod(uv_pipe_t *pipe, int flags) {
-  char path[PATH_ROOM + 1] = "";
+  char path[PATH_MAX] = "";
   size_t size = sizeof path;
   uv_stat_t status;
   int error = transport_pipe_name(pipe, false, path, &size);

@@ -126,7 +126,9 @@ static ssize_t write_once(uv_stream_t *stream, const uv_buf_t *buffers, unsigned
   int fd = stream_watcher(stream)->fd;
   if (!handle_has(stream, STREAM_IS_SOCKET) && !send_handle)
     return write_to_file(stream, buffers, count);
-  int flags = MSG_NOSIGNAL | (handle_has(stream, STREAM_BLOCKING_WRITES) ? 0 : SEND_NOWAIT);
+  /* A socket that is the standard output stands for a pipe, whose writer the signal is to end. */
+  int flags = fd == STDOUT_FILENO || fd == STDERR_FILENO ? 0 : MSG_NOSIGNAL;
+  flags |= handle_has(stream, STREAM_BLOCKING_WRITES) ? 0 : SEND_NOWAIT;
   if (count == 1 && !send_handle)
     return count_of(send(fd, buffers->base, buffers->len, flags));
   struct msghdr message = {.msg_iov = (struct iovec *)buffers, .msg_iovlen = count};

@@ -4,6 +4,10 @@
 
 #include <net/if_dl.h>
 
+int pipe_folder_flags(void) {
+  return 0;
+}
+
 bool pipe_has_abstract_names(void) {
   return false;
 }

@@ -90,7 +90,9 @@ int winpipe_accept(uv_stream_t *server, uv_handle_t *client) {
   return pipe_server_accept(pipe, winpipe_of((uv_pipe_t *)client));
 }
 
-bool transport_pipe_name_fits(size_t length) {
+bool transport_pipe_name_fits(const char *name, size_t length, bool directly) {
+  (void)name;
+  (void)directly;
   return length > 0 && length <= LONGEST_NAME;
 }
 

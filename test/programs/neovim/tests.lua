@@ -83,6 +83,14 @@ test('RPC works over pipes, a Unix socket and TCP', function()
   expect(fn.jobwait({ child }, 30000), { 0 })
 end)
 
+test('a server works in a folder too deep for a socket address', function()
+  local folder = string.rep('d', 100)
+  fn.mkdir(folder)
+  local address = fn.serverstart(folder .. '/editor.sock')
+  fn.chanclose(fn.sockconnect('pipe', address))
+  fn.serverstop(address)
+end)
+
 test('timers fire in order, and repeat', function()
   local order, repeats = {}, 0
   for _, delay in ipairs({ 1, 10, 20 }) do
