@@ -13,12 +13,8 @@ enum {
 
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer);
 
-static uv_stream_t *stream_of(struct connection *connection) {
-  return (uv_stream_t *)&connection->socket;
-}
-
 static bool is_closing(const struct connection *connection) {
-  return uv_is_closing((const uv_handle_t *)&connection->socket) != 0;
+  return uv_is_closing((const uv_handle_t *)connection->stream) != 0;
 }
 
 static void set_deadline(struct connection *connection, uint64_t timeout) {
@@ -31,15 +27,17 @@ static bool is_late(const struct connection *connection) {
 
 void connection_release(uv_handle_t *handle) {
   struct connection *connection = handle->data;
-  if (--connection->references == 0)
-    free(connection);
+  if (--connection->references > 0)
+    return;
+  free(connection->wire);
+  free(connection);
 }
 
 void connection_close(struct connection *connection) {
   if (is_closing(connection))
     return;
   idle_stop(connection);
-  uv_close((uv_handle_t *)&connection->socket, connection_release);
+  uv_close((uv_handle_t *)connection->stream, connection_release);
 }
 
 void connection_stop(struct connection *connection) {
@@ -59,7 +57,7 @@ static void discard_input(struct connection *connection, size_t size) {
   memmove(connection->input, connection->input + size, connection->input_size);
   if (connection->paused && size > 0) {
     connection->paused = false;
-    if (uv_read_start(stream_of(connection), lend_input, on_read) < 0)
+    if (uv_read_start(connection->stream, lend_input, on_read) < 0)
       connection_close(connection);
   }
 }
@@ -114,13 +112,13 @@ static void drain(struct connection *connection) {
   idle_restart(connection, MAX_DRAIN_MS);
   discard_input(connection, connection->input_size);
   if (connection->input_ended ||
-      uv_shutdown(&connection->shutdown, stream_of(connection), on_shutdown) < 0)
+      uv_shutdown(&connection->shutdown, connection->stream, on_shutdown) < 0)
     connection_close(connection);
 }
 
 void connection_reply_done(struct connection *connection) {
   if (is_closing(connection)) {
-    connection_release((uv_handle_t *)&connection->socket);
+    connection_release((uv_handle_t *)connection->stream);
     return;
   }
   connection->references--;
@@ -143,10 +141,12 @@ void connection_accept(uv_stream_t *listener, int status) {
   connection->server = listener->loop->data;
   connection->references = 1;
   set_deadline(connection, connection->server->idle_ms);
-  uv_stream_t *stream = stream_of(connection);
-  int error = uv_accept(listener, stream);
+  connection->stream = (uv_stream_t *)&connection->socket;
+  int error = uv_accept(listener, connection->stream);
+  if (error == 0)
+    error = wire_open(connection);
   idle_start(connection);
   if (error < 0 || uv_tcp_nodelay(&connection->socket, 1) < 0 ||
-      uv_read_start(stream, lend_input, on_read) < 0)
+      uv_read_start(connection->stream, lend_input, on_read) < 0)
     connection_close(connection);
 }

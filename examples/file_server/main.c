@@ -12,11 +12,14 @@ static const char usage[] =
     "  --host     an IPv4 or IPv6 address (default 127.0.0.1)\n"
     "  --port     0 picks a free one (default 8000)\n"
     "  --idle-ms  close a connection after this long without progress (default 30000)\n"
+    "  --certificate, --key  PEM files, for file_server_tls; one file may hold both\n"
     "Ctrl-C lets the replies in progress finish; a second Ctrl-C stops at once.\n";
 
 struct options {
   const char *host;
   const char *folder;
+  const char *certificate;
+  const char *key;
   long port;
   long idle_ms;
 };
@@ -32,9 +35,14 @@ static bool parse_option(const char *name, const char *value, struct options *op
     return parse_number(value, 0, 65535, &options->port);
   if (strcmp(name, "--idle-ms") == 0)
     return parse_number(value, 1, 1000000000, &options->idle_ms);
-  if (strcmp(name, "--host") != 0)
+  if (strcmp(name, "--host") == 0)
+    options->host = value;
+  else if (strcmp(name, "--certificate") == 0)
+    options->certificate = value;
+  else if (strcmp(name, "--key") == 0)
+    options->key = value;
+  else
     return false;
-  options->host = value;
   return true;
 }
 
@@ -83,8 +91,8 @@ static int start_listening(uv_loop_t *loop, uv_tcp_t *listener, const struct opt
     error = uv_tcp_getsockname(listener, &address.any, &size);
   if (error < 0)
     return error;
-  printf(v6 ? "Listening on http://[%s]:%d\n" : "Listening on http://%s:%d\n", options->host,
-         ntohs(v6 ? address.v6.sin6_port : address.v4.sin_port));
+  printf(v6 ? "Listening on %s://[%s]:%d\n" : "Listening on %s://%s:%d\n", wire_scheme,
+         options->host, ntohs(v6 ? address.v6.sin6_port : address.v4.sin_port));
   (void)fflush(stdout);
   return 0;
 }
@@ -95,7 +103,7 @@ static void stop_handle(uv_handle_t *handle, void *listener) {
     return;
   if (handle == listener || handle->type == UV_SIGNAL)
     uv_close(handle, NULL);
-  else if (handle->type == UV_TCP)
+  else if (handle->type == UV_TCP || handle->type == UV_STREAM)
     connection_stop(handle->data);
 }
 
@@ -128,6 +136,11 @@ int main(int argc, char **argv) {
   if (help || !parse_arguments(argc, argv, &options)) {
     (void)fputs(usage, help ? stdout : stderr);
     return help ? 0 : 2;
+  }
+  const char *problem = wire_prepare(options.certificate, options.key);
+  if (problem != NULL) {
+    (void)fprintf(stderr, "file_server: %s\n", problem);
+    return 2;
   }
 #ifdef SIGPIPE
   (void)signal(SIGPIPE, SIG_IGN); /* Needed on libuv only. */

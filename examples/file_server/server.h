@@ -1,5 +1,6 @@
 /* The parts of the file server. A request passes through connection.c, reply.c and transfer.c.
- * All use only uv_* calls; xuv/ has a second idle.c and transfer.c that use xuv's own. */
+ * All use only uv_* calls; xuv/ has a second idle.c and transfer.c that use xuv's own,
+ * and tls/ puts a TLS filter in place of plain.c. */
 
 #ifndef FILE_SERVER_SERVER_H
 #define FILE_SERVER_SERVER_H
@@ -32,6 +33,8 @@ enum connection_state {
 
 struct connection {
   uv_tcp_t socket;
+  uv_stream_t *stream;   /* The socket, or a filter over it. */
+  void *wire;            /* The filter's memory. */
   uv_timer_t idle_timer; /* xuv/idle.c needs none. */
   struct server *server;
   enum connection_state state;
@@ -73,6 +76,13 @@ void reply_finish(struct connection *connection, int error);
 
 /* transfer.c: sends `head` and the file's range, then calls reply_finish. */
 void transfer_start(struct connection *connection);
+
+/* plain.c: what lies between HTTP and the socket. */
+extern const char wire_scheme[];
+/* Gives NULL, or what is wrong with the options. */
+const char *wire_prepare(const char *certificate, const char *key);
+/* May put a filter in `connection->stream`. */
+int wire_open(struct connection *connection);
 
 /* idle.c: closes a connection that makes no progress. */
 void idle_start(struct connection *connection);

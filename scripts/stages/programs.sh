@@ -31,10 +31,11 @@ if [ "${1:-}" = --libuv ]; then
   [ $# -gt 0 ] || set -- node neovim cmake uvloop luv bind
 else
   need_conda quickjs
+  need_debian libssl-dev curl
   build_release
   install_build release
   launcher=$prefix/bin/xuv-run library=$(echo "$prefix"/lib*/xuv/libuv.so.1)
-  [ $# -gt 0 ] || set -- xuv-run trace task-order js-runtime node neovim cmake uvloop \
+  [ $# -gt 0 ] || set -- xuv-run trace task-order js-runtime https node neovim cmake uvloop \
     uvloop-source luv bind
 fi
 

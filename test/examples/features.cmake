@@ -19,6 +19,7 @@ expect(stuck_loop "^notice: slow timer callback.*\nstill alive:\ntimer [^\n]* ev
 expect(virtual_time "^gave up after 36 attempts and 86895 s\n$")
 expect(fine_timer "^40 ticks took [1-9][0-9]+\\.[0-9]+ ms\n$")
 expect(own_pool "^row 1: ant\nrow 2: bee\nrow 3: cat\n$")
+expect(own_stream "^HELLO\n.EOF.\n$")
 expect(connect_by_name "^connected to 127.0.0.1\n$")
 expect(post_pump_drain "^hello from another thread\npumped 26 bytes\n(closed a tcp handle\n)+$")
 

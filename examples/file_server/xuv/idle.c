@@ -13,7 +13,7 @@ void idle_start(struct connection *connection) {
 }
 
 void idle_restart(struct connection *connection, uint64_t timeout) {
-  if (xuv_stream_set_idle_timeout((uv_stream_t *)&connection->socket, timeout, on_idle) < 0)
+  if (xuv_stream_set_idle_timeout(connection->stream, timeout, on_idle) < 0)
     connection_close(connection);
 }
 

@@ -21,7 +21,7 @@ static void finish(struct connection *connection, int error) {
 }
 
 static int write_body(struct connection *connection) {
-  uv_stream_t *stream = (uv_stream_t *)&connection->socket;
+  uv_stream_t *stream = connection->stream;
   uv_write_t *write = &connection->body_write;
   uint64_t left = connection->end - connection->offset;
   unsigned size = left < MAX_RANGE ? (unsigned)left : MAX_RANGE;
@@ -54,7 +54,7 @@ static void on_head_written(uv_write_t *write, int status) {
 }
 
 static void send_reply(struct connection *connection) {
-  uv_stream_t *stream = (uv_stream_t *)&connection->socket;
+  uv_stream_t *stream = connection->stream;
   uv_buf_t head = uv_buf_init(connection->head, (unsigned)connection->head_size);
   int error = xuv_stream_set_cork(stream, 1);
   if (error == 0)
