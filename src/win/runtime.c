@@ -2,25 +2,11 @@
  * the program over an error, and that the library's code stays loaded. */
 #include "win.h"
 
+#include "base/variant.h"
+
 #include <crtdbg.h>
 #include <io.h>
 #include <stdlib.h>
-
-static uv_once_t prepared = UV_ONCE_INIT;
-
-static void prepare(void) {
-  /* Or a drive with no medium, or a damaged DLL, stops the calling thread in a message box. */
-  SetErrorMode(GetErrorMode() | SEM_FAILCRITICALERRORS);
-
-  /* Threads, the console's handler and fiber-local callbacks all outlast FreeLibrary(). */
-  HMODULE module;
-  GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
-                     (const WCHAR *)&prepared, &module);
-}
-
-void runtime_prepare(void) {
-  uv_once(&prepared, prepare);
-}
 
 #if defined(_UCRT) || defined(_MSC_VER)
 
@@ -58,9 +44,34 @@ static intptr_t handle_of(int fd) {
   return handle;
 }
 
+/* Programs written for libuv make such calls themselves, and count on getting an error. */
+static void ignore_bad_arguments_everywhere(void) {
+  if (!_get_invalid_parameter_handler())
+    _set_invalid_parameter_handler(ignore_bad_argument);
+}
+
 #else
 #  define handle_of _get_osfhandle
+#  define ignore_bad_arguments_everywhere() ((void)0)
 #endif
+
+static uv_once_t prepared = UV_ONCE_INIT;
+
+static void prepare(void) {
+  /* Or a drive with no medium, or a damaged DLL, stops the calling thread in a message box. */
+  SetErrorMode(GetErrorMode() | SEM_FAILCRITICALERRORS);
+  if (library_is_dropin())
+    ignore_bad_arguments_everywhere();
+
+  /* Threads, the console's handler and fiber-local callbacks all outlast FreeLibrary(). */
+  HMODULE module;
+  GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
+                     (const WCHAR *)&prepared, &module);
+}
+
+void runtime_prepare(void) {
+  uv_once(&prepared, prepare);
+}
 
 uv_os_fd_t uv_get_osfhandle(int fd) {
   return fd < 0 ? INVALID_HANDLE_VALUE : (HANDLE)handle_of(fd);

@@ -23,6 +23,7 @@ static void WINAPI close_borrowed_handle(void *handle) {
 }
 
 static void make_slots(void) {
+  runtime_prepare();
   own_handle = TlsAlloc();
   borrowed_handle = FlsAlloc(close_borrowed_handle);
 }

@@ -7,6 +7,7 @@
 #ifndef XUV_WORK_WORKERS_H
 #define XUV_WORK_WORKERS_H
 
+#include "base/variant.h"
 #include "seam/thread.h"
 #include "work/pool.h"
 
@@ -183,10 +184,5 @@ xuv_pool_t *pool_of_lane(unsigned lane);
 
 /* pool_withdraw() from the pool with this id, if it still exists. */
 bool pools_withdraw(unsigned id, struct job *job);
-
-/* src/variant.c */
-
-/* Whether this library stands in for libuv, by its name. */
-bool library_is_dropin(void);
 
 #endif

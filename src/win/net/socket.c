@@ -77,8 +77,11 @@ int socket_extension(SOCKET socket, GUID id, void *function) {
 }
 
 static int set_by_family(SOCKET socket, int ipv4_name, int ipv6_name, int value) {
-  return socket_family(socket) == AF_INET6 ? set_integer(socket, IPPROTO_IPV6, ipv6_name, value)
-                                           : set_integer(socket, IPPROTO_IP, ipv4_name, value);
+  int family = socket_family(socket);
+  if (family < 0)
+    return family;
+  return family == AF_INET6 ? set_integer(socket, IPPROTO_IPV6, ipv6_name, value)
+                            : set_integer(socket, IPPROTO_IP, ipv4_name, value);
 }
 
 int socket_set(uv_os_sock_t socket, enum socket_option option, int value) {
@@ -174,16 +177,18 @@ int socket_set_multicast_interface(uv_os_sock_t socket, const union socket_addre
 }
 
 int socket_bind(uv_os_sock_t socket, const struct sockaddr *address) {
-  if (socket_family(socket) != address->sa_family)
-    return UV_EINVAL;
+  int family = socket_family(socket);
+  if (family != address->sa_family)
+    return family < 0 ? family : UV_EINVAL;
   return socket_status(bind(socket, address, (int)address_size(address)));
 }
 
 int socket_ensure_bound(SOCKET socket) {
   union socket_address address;
   int size = sizeof address;
-  if (socket_name(socket, false, &address.any, &size) == 0)
-    return 0;
+  int error = socket_name(socket, false, &address.any, &size);
+  if (error != UV_EINVAL) /* which is what a socket without a name gives */
+    return error;
   int family = socket_family(socket);
   memset(&address, 0, sizeof address);
   address.any.sa_family = (ADDRESS_FAMILY)family;

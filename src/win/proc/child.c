@@ -2,6 +2,7 @@
 #include "seam/child.h"
 
 #include "base/memory.h"
+#include "base/variant.h"
 #include "loop/handle.h"
 #include "object_wait.h"
 #include "proc/launch.h"
@@ -47,6 +48,22 @@ static int await_or_release(struct child *child, int error, struct child **resul
   return 0;
 }
 
+/* A child of the drop-in gets every inheritable handle, so it must not start while another thread
+ * has the ends of pipes ready for its own child. They would stay open until this one ended. */
+static int start(struct child *child, const uv_process_options_t *options,
+                 const xuv_pty_options_t *pty) {
+  static SRWLOCK lock = SRWLOCK_INIT;
+  if (library_is_dropin())
+    AcquireSRWLockExclusive(&lock);
+  int error = pty ? pseudoconsole_open(pty, &child->terminal) : 0;
+  if (!error)
+    error = launch_program(options, pty ? pseudoconsole_handle(child->terminal) : NULL,
+                           &child->process);
+  if (library_is_dropin())
+    ReleaseSRWLockExclusive(&lock);
+  return error;
+}
+
 int child_spawn(uv_process_t *owner, const uv_process_options_t *options,
                 const xuv_pty_options_t *pty, struct child **result) {
   if (options->flags & (UV_PROCESS_SETUID | UV_PROCESS_SETGID))
@@ -54,10 +71,7 @@ int child_spawn(uv_process_t *owner, const uv_process_options_t *options,
   struct child *child = new_child(owner);
   if (!child)
     return UV_ENOMEM;
-  int error = pty ? pseudoconsole_open(pty, &child->terminal) : 0;
-  if (!error)
-    error = launch_program(options, pty ? pseudoconsole_handle(child->terminal) : NULL,
-                           &child->process);
+  int error = start(child, options, pty);
   if (!error)
     owner->pid = (int)GetProcessId(child->process);
   return await_or_release(child, error, result);

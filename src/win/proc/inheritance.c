@@ -130,7 +130,6 @@ static void keep_from_children(HANDLE handle) {
     SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0);
 }
 
-/* uv_spawn() passes on nothing unasked; this is for the other ways of starting a process. */
 void uv_disable_stdio_inheritance(void) {
   keep_from_children(GetStdHandle(STD_INPUT_HANDLE));
   keep_from_children(GetStdHandle(STD_OUTPUT_HANDLE));

@@ -1,6 +1,7 @@
 /* The call to CreateProcessW(). */
 #include "proc/launch.h"
 
+#include "base/variant.h"
 #include "fs/file.h"
 #include "pipe/pipe.h"
 #include "proc/command.h"
@@ -25,8 +26,13 @@ static int add_attribute(STARTUPINFOEXW *startup, DWORD_PTR kind, void *value, s
       UpdateProcThreadAttribute(startup->lpAttributeList, 0, kind, value, size, NULL, NULL));
 }
 
-/* Without the list a child would get every inheritable handle, such as those that another thread
- * has ready for its own child. */
+/* Programs written for libuv pass a child the number of a handle that they have made inheritable.
+ */
+static bool inherits_everything(HPCON terminal) {
+  return library_is_dropin() && !terminal;
+}
+
+/* Without the list a child gets every inheritable handle. */
 static int set_attributes(STARTUPINFOEXW *startup, const struct inheritance *inheritance,
                           HPCON terminal) {
   SIZE_T size = 0;
@@ -38,7 +44,7 @@ static int set_attributes(STARTUPINFOEXW *startup, const struct inheritance *inh
   }
   startup->lpAttributeList = list;
   int error = 0;
-  if (inheritance->handle_count > 0)
+  if (inheritance->handle_count > 0 && !inherits_everything(terminal))
     error = add_attribute(startup, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, inheritance->handles,
                           inheritance->handle_count * sizeof(HANDLE));
   if (!error && terminal)

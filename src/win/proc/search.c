@@ -91,9 +91,13 @@ static int check_file(const char *path) {
   if (error)
     return error == UV_ENAMETOOLONG ? UV_ENOENT : error;
   DWORD attributes = GetFileAttributesW(wide);
+  /* A lack of memory must not send the search on, to another program of the same name. */
+  if (attributes == INVALID_FILE_ATTRIBUTES)
+    error = win_last_error() == UV_ENOMEM ? UV_ENOMEM : UV_ENOENT;
+  else
+    error = attributes & FILE_ATTRIBUTE_DIRECTORY ? UV_ENOENT : 0;
   memory_free(wide);
-  return attributes == INVALID_FILE_ATTRIBUTES || attributes & FILE_ATTRIBUTE_DIRECTORY ? UV_ENOENT
-                                                                                        : 0;
+  return error;
 }
 
 /* Looks in the folder that is the first `length` bytes of `relative`. */
