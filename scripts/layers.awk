@@ -1,7 +1,8 @@
-# Holds src/ to its architecture: includes point one way, and src/common knows of no OS.
+# Holds src/ to its architecture: includes point one way, and src/common knows of no OS. Given the
+# output of "nm -A -g" for the objects of src/common in place of sources, it checks the calls.
 
 BEGIN {
-  split("base:1 seam:2 loop:3 io:4 work:4 proc:4 system:4 ext:5 observe:6", layers, " ")
+  split("base:1 seam:2 loop:3 system:4 io:4 work:5 proc:5 ext:6 observe:7", layers, " ")
   for (each in layers) {
     split(layers[each], parts, ":")
     rank[parts[1]] = parts[2]
@@ -16,6 +17,10 @@ function refuse(why) {
   failed = 1
 }
 
+function may_use(from, to) {
+  return from == to || rank[to] < rank[from]
+}
+
 function check_include(header,    steps, from, to) {
   split(FILENAME, steps, "/")
   from = steps[3]
@@ -26,8 +31,8 @@ function check_include(header,    steps, from, to) {
     refuse("common code includes " header ", which is neither ISO C nor a layer's header")
   else if (!(from in rank))
     refuse(from "/ is not a layer")
-  else if (rank[to] > rank[from])
-    refuse(from "/ includes " header ", which is above it")
+  else if (!may_use(from, to))
+    refuse(from "/ includes " header ", which is not below it")
 }
 
 /^#[ ]*include *["<]\.\./ {
@@ -43,6 +48,21 @@ FILENAME ~ /^src\/common\// && /^#[ ]*(if|elif)/ && $0 ~ os_macros {
   refuse("common code has an OS conditional")
 }
 
+FILENAME !~ /^src\// && match($1, /src\/common\/[a-z]+\//) {
+  layer = substr($1, RSTART + 11, RLENGTH - 12)
+  if ($2 == "U")
+    uses[layer " " $3] = $1
+  else
+    home[$3] = layer
+}
+
 END {
+  for (use in uses) {
+    split(use, parts, " ")
+    if (parts[2] in home && !may_use(parts[1], home[parts[2]])) {
+      printf "%s calls %s of %s/, which is not below it\n", uses[use], parts[2], home[parts[2]]
+      failed = 1
+    }
+  }
   exit failed
 }

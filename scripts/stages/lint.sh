@@ -49,6 +49,13 @@ check_warnings() {
   build gcc && build clang && build bench
 }
 
+check_calls() {
+  find build/gcc/CMakeFiles/xuv_objects.dir/src/common -name '*.o' | while read -r object; do
+    source=${object#*.dir/}
+    [ ! -f "${source%.o}" ] || nm -A -g "$object"
+  done | awk -f scripts/layers.awk
+}
+
 check_exports() {
   {
     nm --defined-only --dynamic build/gcc/libxuv.so build/gcc/dropin/libuv.so | grep -v ' x\?uv_[^_]'
@@ -58,7 +65,7 @@ check_exports() {
 }
 
 checks='format layers shell python tidy'
-! $whole_tree || checks="$checks warnings exports"
+! $whole_tree || checks="$checks warnings calls exports"
 failed=''
 for check in ${LINT:-$checks}; do
   say "Checking $check"

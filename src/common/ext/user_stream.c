@@ -130,6 +130,8 @@ void user_stream_close(uv_stream_t *stream) {
 }
 
 int xuv_stream_init(uv_loop_t *loop, xuv_stream_t *stream, const xuv_stream_ops_t *ops) {
+  static const struct handle_kind kind = {UV_STREAM, stream_close, stream_finish_close,
+                                          stream_describe};
   static const struct stream_operations operations = {
       .arm = user_stream_arm,
       .disarm = disarm,
@@ -142,7 +144,7 @@ int xuv_stream_init(uv_loop_t *loop, xuv_stream_t *stream, const xuv_stream_ops_
   if (!loop || !stream || !ops || (!ops->read && !ops->write))
     return UV_EINVAL;
   struct user_stream *user = user_stream_of(stream);
-  stream_init(loop, &user->stream, UV_STREAM);
+  stream_init(loop, &user->stream, &kind);
   stream_of(&user->stream)->operations = &operations;
   stream_open(user, (ops->read ? UV_READABLE : 0) | (ops->write ? UV_WRITABLE : 0));
   user->ops = ops;

@@ -1,4 +1,6 @@
 /* The calls that reach the OS object behind any kind of handle. */
+#include "io/descriptor.h"
+
 #include "io/poll.h"
 #include "io/stream.h"
 #include "io/udp.h"
@@ -36,4 +38,45 @@ int uv_send_buffer_size(uv_handle_t *handle, int *value) {
 
 int uv_recv_buffer_size(uv_handle_t *handle, int *value) {
   return buffer_size(handle, SOCKET_RECEIVE_BUFFER, value);
+}
+
+static void describe_socket(struct description *description, const uv_handle_t *handle,
+                            uv_os_sock_t socket, const struct sockaddr *destination) {
+  union socket_address address;
+  if (provider_of(handle)->name(socket, false, &address.any, &(int){sizeof address}) == 0)
+    description_add_address(description, "", &address);
+  if (destination)
+    description_add_address(description, "to ", destination);
+  else if (provider_of(handle)->name(socket, true, &address.any, &(int){sizeof address}) == 0)
+    description_add_address(description, "to ", &address);
+}
+
+static void describe_pipe(struct description *description, const uv_pipe_t *pipe) {
+  char name[DETAIL_SIZE];
+  size_t size = sizeof name;
+  if (transport_pipe_name(pipe, false, name, &size) != 0 || size == 0) {
+    size = sizeof name;
+    if (transport_pipe_name(pipe, true, name, &size) != 0 || size == 0)
+      return;
+  }
+  if (name[0] == '\0')
+    name[0] = '@'; /* the usual way to write an abstract name */
+  description_add(description, "%.*s", (int)size, name);
+}
+
+void descriptor_describe(struct description *description, const void *handle,
+                         const struct sockaddr *destination) {
+  uv_handle_type type = handle_of(handle)->type;
+  uv_os_fd_t fd;
+  while (type == UV_STREAM && ((const xuv_stream_t *)handle)->lower) {
+    handle = ((const xuv_stream_t *)handle)->lower;
+    type = handle_of(handle)->type;
+  }
+  if (uv_fileno(handle, &fd) != 0)
+    return;
+  if (type == UV_TCP || type == UV_UDP)
+    describe_socket(description, handle, socket_from_fd(fd), destination);
+  else if (type == UV_NAMED_PIPE)
+    describe_pipe(description, handle);
+  description_add(description, "(fd %ld)", (long)(intptr_t)fd);
 }

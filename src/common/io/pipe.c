@@ -2,9 +2,11 @@
 #include "io/stream.h"
 
 int uv_pipe_init(uv_loop_t *loop, uv_pipe_t *handle, int ipc) {
+  static const struct handle_kind kind = {UV_NAMED_PIPE, stream_close, stream_finish_close,
+                                          stream_describe};
   handle->ipc = ipc;
   handle->pipe_fname = NULL;
-  stream_init(loop, (uv_stream_t *)handle, UV_NAMED_PIPE);
+  stream_init(loop, (uv_stream_t *)handle, &kind);
   transport_init((uv_stream_t *)handle);
   return 0;
 }

@@ -1,12 +1,26 @@
 /* Poll handles: readiness of a descriptor that someone else reads and writes. */
 #include "io/poll.h"
 
+#include "io/descriptor.h"
+
 enum {
   POLL_EVENTS = UV_READABLE | UV_WRITABLE | UV_DISCONNECT | UV_PRIORITIZED
 };
 
+static void close_poll(uv_handle_t *any) {
+  uv_poll_t *handle = (uv_poll_t *)any;
+  uv_poll_stop(handle);
+  readiness_poll_close(handle);
+}
+
+static void describe(const uv_handle_t *handle, struct description *description) {
+  description->callback = (any_function)((const uv_poll_t *)handle)->poll_cb;
+  descriptor_describe(description, handle, NULL);
+}
+
 int uv_poll_init_socket(uv_loop_t *loop, uv_poll_t *handle, uv_os_sock_t socket) {
-  handle_init(loop, handle, UV_POLL);
+  static const struct handle_kind kind = {UV_POLL, close_poll, NULL, describe};
+  handle_init(loop, handle, &kind);
   handle->poll_cb = NULL;
   int error = readiness_poll_open(handle, socket);
   if (error)
@@ -36,11 +50,6 @@ int uv_poll_stop(uv_poll_t *handle) {
     (void)readiness_poll_watch(handle, 0);
   handle_stop(handle);
   return 0;
-}
-
-void poll_close(uv_poll_t *handle) {
-  uv_poll_stop(handle);
-  readiness_poll_close(handle);
 }
 
 void poll_on_ready(uv_poll_t *handle, unsigned events) {

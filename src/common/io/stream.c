@@ -1,11 +1,12 @@
 /* A stream's state machine. Each call and each event changes the state, and then leaves the rest
  * to stream_advance(), which alone orders connecting, writing, reporting and shutting down. */
 #include "io/attachment.h"
+#include "io/descriptor.h"
 #include "io/write.h"
 
-void stream_init(uv_loop_t *loop, uv_stream_t *handle, uv_handle_type type) {
+void stream_init(uv_loop_t *loop, uv_stream_t *handle, const struct handle_kind *kind) {
   struct stream *stream = stream_of(handle);
-  handle_init(loop, stream, type);
+  handle_init(loop, stream, kind);
   stream->write_queue_size = 0;
   stream->alloc_cb = NULL;
   stream->read_cb = NULL;
@@ -226,7 +227,8 @@ int xuv_stream_set_cork(uv_stream_t *handle, int on) {
   return 0;
 }
 
-void stream_close(uv_stream_t *handle) {
+void stream_close(uv_handle_t *any) {
+  uv_stream_t *handle = (uv_stream_t *)any;
   struct stream *stream = stream_of(handle);
   if (stream->writing == WRITE_CORKED) { /* without the cork these would have left by now */
     release_cork(stream);
@@ -240,8 +242,8 @@ void stream_close(uv_stream_t *handle) {
   stream->operations->close(handle);
 }
 
-void stream_finish_close(uv_stream_t *handle) {
-  struct stream *stream = stream_of(handle);
+void stream_finish_close(uv_handle_t *handle) {
+  struct stream *stream = stream_of((uv_stream_t *)handle);
   assert(stream->writing != WRITE_LENT && stream->writing != WRITE_SHUTTING_DOWN);
   if (stream_is_connecting(stream))
     request_of((uv_req_t *)stream->connect)->status = UV_ECANCELED;
@@ -254,4 +256,13 @@ void stream_finish_close(uv_stream_t *handle) {
     stream->attachments = attachment->next;
     attachment->notify(attachment, STREAM_CLOSED, 0);
   }
+}
+
+void stream_describe(const uv_handle_t *handle, struct description *description) {
+  const struct stream *stream = stream_of((const uv_stream_t *)handle);
+  bool listens = stream_is_listening(stream);
+  description->callback =
+      listens ? (any_function)stream->connection_cb : (any_function)stream->read_cb;
+  description_add(description, listens ? "listening on" : "reading");
+  descriptor_describe(description, handle, NULL);
 }

@@ -108,7 +108,12 @@ static inline bool stream_is_listening(const void *any) {
 /* stream.c: the state machine */
 
 /* The caller then gives the stream its operations. */
-void stream_init(uv_loop_t *loop, uv_stream_t *handle, uv_handle_type type);
+void stream_init(uv_loop_t *loop, uv_stream_t *handle, const struct handle_kind *kind);
+
+/* The members of such a kind. */
+void stream_close(uv_handle_t *any);
+void stream_finish_close(uv_handle_t *handle);
+void stream_describe(const uv_handle_t *handle, struct description *description);
 
 /* Lets it be read, written or both: `directions` holds UV_READABLE and UV_WRITABLE. */
 void stream_allow(void *any, int directions);

@@ -77,9 +77,11 @@ static int ensure_socket(uv_tcp_t *handle, int family, uv_os_sock_t *socket) {
 }
 
 int uv_tcp_init_ex(uv_loop_t *loop, uv_tcp_t *handle, unsigned int flags) {
+  static const struct handle_kind kind = {UV_TCP, stream_close, stream_finish_close,
+                                          stream_describe};
   if (flags != AF_UNSPEC && flags != AF_INET && flags != AF_INET6)
     return UV_EINVAL;
-  stream_init(loop, (uv_stream_t *)handle, UV_TCP);
+  stream_init(loop, (uv_stream_t *)handle, &kind);
   provider_of(handle)->init_stream((uv_stream_t *)handle);
   uv_os_sock_t socket;
   int error = flags == AF_UNSPEC ? 0 : ensure_socket(handle, (int)flags, &socket);

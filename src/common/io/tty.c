@@ -2,9 +2,15 @@
 #include "io/stream.h"
 #include "seam/terminal.h"
 
+static void close_tty(uv_handle_t *handle) {
+  terminal_close((uv_tty_t *)handle);
+  stream_close(handle);
+}
+
 int uv_tty_init(uv_loop_t *loop, uv_tty_t *tty, uv_file fd, int readable) {
+  static const struct handle_kind kind = {UV_TTY, close_tty, stream_finish_close, stream_describe};
   (void)readable;
-  stream_init(loop, (uv_stream_t *)tty, UV_TTY);
+  stream_init(loop, (uv_stream_t *)tty, &kind);
   transport_init((uv_stream_t *)tty);
   int directions = terminal_open(tty, fd);
   if (directions < 0) {
@@ -25,9 +31,4 @@ int uv_tty_get_winsize(uv_tty_t *tty, int *width, int *height) {
   if (!width || !height)
     return UV_EINVAL;
   return handle_is_closing(tty) ? UV_EBADF : terminal_size(tty, width, height);
-}
-
-void tty_close(uv_tty_t *handle) {
-  terminal_close(handle);
-  stream_close((uv_stream_t *)handle);
 }

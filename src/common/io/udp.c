@@ -2,6 +2,7 @@
 #include "io/udp.h"
 
 #include "base/address.h"
+#include "io/descriptor.h"
 
 enum {
   FAMILY_BITS = 0xff,
@@ -30,13 +31,28 @@ static int ensure_socket(struct udp *udp, int family, uv_os_sock_t *socket) {
   return error;
 }
 
+static void close_udp(uv_handle_t *any) {
+  uv_udp_t *handle = (uv_udp_t *)any;
+  struct udp *udp = udp_of(handle);
+  udp->recv_cb = NULL;
+  deferred_cancel(&udp->deferred);
+  handle_stop(udp);
+  provider_of(udp)->close_udp(handle);
+}
+
+static void describe(const uv_handle_t *handle, struct description *description) {
+  description->callback = (any_function)udp_of((const uv_udp_t *)handle)->recv_cb;
+  descriptor_describe(description, handle, NULL);
+}
+
 int uv_udp_init_ex(uv_loop_t *loop, uv_udp_t *handle, unsigned int flags) {
+  static const struct handle_kind kind = {UV_UDP, close_udp, udp_finish_close, describe};
   struct udp *udp = udp_of(handle);
   int family = (int)(flags & FAMILY_BITS);
   if ((family != AF_UNSPEC && family != AF_INET && family != AF_INET6) ||
       flags & ~(unsigned)(FAMILY_BITS | UV_UDP_RECVMMSG))
     return UV_EINVAL;
-  handle_init(loop, udp, UV_UDP);
+  handle_init(loop, udp, &kind);
   udp->send_queue_size = 0;
   udp->send_queue_count = 0;
   udp->alloc_cb = NULL;
@@ -166,12 +182,4 @@ void udp_update_interest(struct udp *udp) {
     handle_start(udp);
   else
     handle_stop(udp);
-}
-
-void udp_close(uv_udp_t *handle) {
-  struct udp *udp = udp_of(handle);
-  udp->recv_cb = NULL;
-  deferred_cancel(&udp->deferred);
-  handle_stop(udp);
-  provider_of(udp)->close_udp(handle);
 }

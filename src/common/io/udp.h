@@ -44,6 +44,9 @@ void udp_update_interest(struct udp *udp);
 /* Sends what is queued and calls the callbacks that are due. */
 void udp_resume_sending(struct udp *udp);
 
+/* Cancels the sends of a handle whose close callback is next. */
+void udp_finish_close(uv_handle_t *handle);
+
 /* Where a send that still waits its turn is to go, or NULL. */
 const struct sockaddr *udp_send_destination(const uv_udp_send_t *req);
 

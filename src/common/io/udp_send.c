@@ -108,8 +108,8 @@ static void run_deferred(struct deferred *deferred) {
   udp_resume_sending(CONTAINER_OF(deferred, struct udp, deferred));
 }
 
-void udp_finish_close(uv_udp_t *handle) {
-  struct udp *udp = udp_of(handle);
+void udp_finish_close(uv_handle_t *handle) {
+  struct udp *udp = udp_of((uv_udp_t *)handle);
   while (udp->sends.unsent)
     settle(udp, UV_ECANCELED);
   report_sends(udp);

@@ -1,6 +1,6 @@
 /* Async handles. The send that finds a handle idle mails it to the loop, so nothing is scanned. */
+#include "loop/handle.h"
 #include "loop/phases.h"
-#include "loop/timer.h"
 #include "seam/os.h"
 
 /* Closed with its mail still queued: the close callback has to wait for that. */
@@ -29,16 +29,6 @@ static uintptr_t order_of(struct mail *mail) {
 void async_deliver(struct loop *loop, struct mail *mail) {
   mail->next = loop->signalled;
   loop->signalled = mail;
-}
-
-int uv_async_init(uv_loop_t *loop, uv_async_t *handle, uv_async_cb async_cb) {
-  struct async *async = async_of(handle);
-  handle_init(loop, async, UV_ASYNC);
-  async->callback = async_cb;
-  async->mail.deliver = async_deliver;
-  atomic_init(&async->state, loop_of(loop)->asyncs_made++ << 1);
-  handle_start(async);
-  return 0;
 }
 
 /* It writes even when the handle is signalled already. Merely reading would let the loop clear
@@ -137,7 +127,8 @@ void asyncs_put_off(struct loop *loop) {
 }
 
 /* A closed handle stays signalled, so later sends do nothing. */
-void async_close(uv_async_t *handle) {
+static void close_async(uv_handle_t *any) {
+  uv_async_t *handle = (uv_async_t *)any;
   bool signalled = atomic_fetch_or(&async_of(handle)->state, SIGNALLED) & SIGNALLED;
   handle_set_to(handle, ASYNC_MAIL_QUEUED, signalled);
   handle_stop(handle);
@@ -153,7 +144,7 @@ static bool is_of_closing_async(struct mail *mail, void *unused) {
 
 /* One pass withdraws the mail of all closing handles. More are needed only while a sender is
  * between its two steps. */
-void async_finish_close(uv_async_t *handle) {
+static void finish_close(uv_handle_t *handle) {
   if (handle_has(handle, ASYNC_MAIL_QUEUED))
     asyncs_put_off(handle_loop(handle)); /* under a nested uv_run() its mail may be in the batch */
   while (handle_has(handle, ASYNC_MAIL_QUEUED)) {
@@ -182,6 +173,17 @@ void asyncs_after_fork(struct loop *loop) {
   }
 }
 
-any_function async_callback(const uv_async_t *handle) {
-  return (any_function)async_of(handle)->callback;
+static void describe(const uv_handle_t *handle, struct description *description) {
+  description->callback = (any_function)async_of((const uv_async_t *)handle)->callback;
+}
+
+int uv_async_init(uv_loop_t *loop, uv_async_t *handle, uv_async_cb async_cb) {
+  static const struct handle_kind kind = {UV_ASYNC, close_async, finish_close, describe};
+  struct async *async = async_of(handle);
+  handle_init(loop, async, &kind);
+  async->callback = async_cb;
+  async->mail.deliver = async_deliver;
+  atomic_init(&async->state, loop_of(loop)->asyncs_made++ << 1);
+  handle_start(async);
+  return 0;
 }

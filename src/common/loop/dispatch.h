@@ -15,10 +15,10 @@ void tasks_drain(struct loop *loop);
     struct loop *dispatching = (state);                                                            \
     if (UNLIKELY(dispatching->observer)) {                                                         \
       struct call call = {kind, (any_function)(callback), 0};                                      \
-      observer_enter(dispatching, &call);                                                          \
+      dispatching->observer_hooks->enter(dispatching, &call);                                      \
       (callback)(__VA_ARGS__);                                                                     \
       if (dispatching->observer)                                                                   \
-        observer_leave(dispatching, &call);                                                        \
+        dispatching->observer_hooks->leave(dispatching, &call);                                    \
     } else {                                                                                       \
       (callback)(__VA_ARGS__);                                                                     \
     }                                                                                              \

@@ -3,11 +3,12 @@
 
 #include "loop/phases.h"
 
-void handle_init(uv_loop_t *public, void *any, uv_handle_type type) {
+void handle_init(uv_loop_t *public, void *any, const struct handle_kind *kind) {
   struct loop *loop = loop_of(public);
   struct handle *handle = any;
   handle->loop = public;
-  handle->type = type;
+  handle->type = kind->type;
+  loop->kinds[kind->type] = kind;
   handle->close_cb = NULL;
   handle->born = loop_stamp(loop);
   handle->flags = HANDLE_REFERENCED;
@@ -60,41 +61,6 @@ void uv_walk(uv_loop_t *loop, uv_walk_cb walk_cb, void *arg) {
   }
 }
 
-static void begin_close(uv_handle_t *handle) {
-  void *any = handle;
-  switch (handle->type) {
-  case UV_ASYNC: async_close(any); break;
-  case UV_FS_EVENT: fs_event_close(any); break;
-  case UV_FS_POLL: fs_poll_close(any); break;
-  case UV_IDLE:
-  case UV_PREPARE:
-  case UV_CHECK: hook_close(any); break;
-  case UV_POLL: poll_close(any); break;
-  case UV_PROCESS: process_close(any); break;
-  case UV_SIGNAL: signal_close(any); break;
-  case UV_STREAM:
-  case UV_TCP:
-  case UV_NAMED_PIPE: stream_close(any); break;
-  case UV_TIMER: uv_timer_stop(any); break;
-  case UV_TTY: tty_close(any); break;
-  case UV_UDP: udp_close(any); break;
-  default: break;
-  }
-}
-
-static void finish_close(uv_handle_t *handle) {
-  void *any = handle;
-  switch (handle->type) {
-  case UV_ASYNC: async_finish_close(any); break;
-  case UV_STREAM:
-  case UV_TCP:
-  case UV_NAMED_PIPE:
-  case UV_TTY: stream_finish_close(any); break;
-  case UV_UDP: udp_finish_close(any); break;
-  default: break;
-  }
-}
-
 static void queue_close_callback(uv_handle_t *handle) {
   struct loop *loop = handle_loop(handle);
   handle_of(handle)->next_closing = loop->closing;
@@ -106,14 +72,15 @@ void uv_close(uv_handle_t *handle, uv_close_cb close_cb) {
   struct loop *loop = handle_loop(handle);
   if (handle_is_closing(handle)) {
     if (loop && loop->observer)
-      observer_closed_twice(loop, handle);
+      loop->observer_hooks->closed_twice(loop, handle);
     return;
   }
   loop_check_thread(loop, handle, "close a handle");
   handle->close_cb = close_cb;
   handle_set(handle, HANDLE_CLOSING);
   loop->closing_held++;
-  begin_close(handle);
+  if (handle_kind_of(handle)) /* a program may close a handle that it has filled in itself */
+    handle_kind_of(handle)->close(handle);
   if (!handle_has(handle, HANDLE_HELD))
     queue_close_callback(handle);
 }
@@ -134,7 +101,8 @@ void closing_run(struct loop *loop) {
   for (uv_handle_t *handle = next; handle; handle = next) {
     next = handle_of(handle)->next_closing;
     handle_set(handle, HANDLE_CLOSED);
-    finish_close(handle);
+    if (handle_kind_of(handle) && handle_kind_of(handle)->finish_close)
+      handle_kind_of(handle)->finish_close(handle);
     handle_clear(handle, HANDLE_REFERENCED);
     list_remove(&handle_of(handle)->link);
     if (handle->close_cb)

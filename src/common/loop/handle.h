@@ -2,6 +2,7 @@
 #ifndef XUV_LOOP_HANDLE_H
 #define XUV_LOOP_HANDLE_H
 
+#include "base/description.h"
 #include "loop/dispatch.h"
 
 /* Bits from 0x100 up belong to each kind of handle. */
@@ -30,10 +31,25 @@ struct handle {
 OVERLAY(handle, uv_handle_t)
 SAME_FIELD(struct handle, flags, uv_handle_t, flags);
 
+/* All that the loop knows of a kind of handle. Each kind gives its own to handle_init(), so a
+ * program links only the kinds that it makes. */
+struct handle_kind {
+  uv_handle_type type;
+
+  /* uv_close() has set HANDLE_CLOSING: stop and let go of the OS, without calling the user. */
+  void (*close)(uv_handle_t *handle);
+
+  /* The close callback is next: end the requests that are left. May be NULL. */
+  void (*finish_close)(uv_handle_t *handle);
+
+  /* Sets the callback of an active handle, and adds to the detail. */
+  void (*describe)(const uv_handle_t *handle, struct description *description);
+};
+
 /* Each of these takes a pointer to any kind of handle, or to its overlay. */
 
 /* Leaves `data` and `u` as they are. */
-void handle_init(uv_loop_t *loop, void *any, uv_handle_type type);
+void handle_init(uv_loop_t *loop, void *any, const struct handle_kind *kind);
 
 /* Takes back handle_init(), for an init call that fails after it. */
 void handle_abandon(void *any);
@@ -49,6 +65,10 @@ void handle_release(void *any);
 
 static inline struct loop *handle_loop(const void *any) {
   return loop_of(handle_of(any)->loop);
+}
+
+static inline const struct handle_kind *handle_kind_of(const void *any) {
+  return handle_loop(any)->kinds[handle_of(any)->type];
 }
 
 static inline bool handle_has(const void *any, unsigned flags) {
@@ -92,23 +112,5 @@ static inline void handle_stop(void *any) {
     handle_of(any)->loop->active_handles--;
   handle_clear(any, HANDLE_ACTIVE);
 }
-
-/* What each kind supplies to uv_close(), which has set HANDLE_CLOSING: stop and let go of the OS,
- * without calling the user. */
-void async_close(uv_async_t *handle);
-void fs_event_close(uv_fs_event_t *handle);
-void fs_poll_close(uv_fs_poll_t *handle);
-void hook_close(uv_handle_t *handle);
-void poll_close(uv_poll_t *handle);
-void process_close(uv_process_t *handle);
-void signal_close(uv_signal_t *handle);
-void stream_close(uv_stream_t *handle);
-void tty_close(uv_tty_t *handle); /* calls stream_close() */
-void udp_close(uv_udp_t *handle);
-
-/* And just before the close callback: settle what is outstanding. */
-void async_finish_close(uv_async_t *handle);
-void stream_finish_close(uv_stream_t *handle);
-void udp_finish_close(uv_udp_t *handle);
 
 #endif

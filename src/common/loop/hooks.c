@@ -1,6 +1,6 @@
 /* Idle, prepare and check handles: one callback each, at a fixed point of every iteration. */
+#include "loop/handle.h"
 #include "loop/phases.h"
-#include "loop/timer.h"
 
 struct hook {
   uv_handle_t handle;
@@ -8,14 +8,6 @@ struct hook {
   struct list link;
 };
 OVERLAY(hook, uv_idle_t)
-
-static int hook_init(uv_loop_t *loop, void *any, uv_handle_type type) {
-  struct hook *hook = any;
-  handle_init(loop, hook, type);
-  hook->callback = NULL;
-  list_init(&hook->link);
-  return 0;
-}
 
 /* The last to be started is the first to run. */
 static int hook_start(void *any, enum hook_kind kind, any_function callback) {
@@ -54,16 +46,29 @@ void hooks_call(struct loop *loop, enum hook_kind kind) {
   }
 }
 
-void hook_close(uv_handle_t *handle) {
+static void close_hook(uv_handle_t *handle) {
   hook_stop(handle);
 }
 
-any_function hook_callback(const uv_handle_t *handle) {
-  return hook_of((const uv_idle_t *)handle)->callback;
+static void describe(const uv_handle_t *handle, struct description *description) {
+  description->callback = hook_of((const uv_idle_t *)handle)->callback;
+}
+
+static int hook_init(uv_loop_t *loop, void *any, enum hook_kind kind) {
+  static const struct handle_kind kinds[HOOK_KINDS] = {
+      [HOOK_IDLE] = {UV_IDLE, close_hook, NULL, describe},
+      [HOOK_PREPARE] = {UV_PREPARE, close_hook, NULL, describe},
+      [HOOK_CHECK] = {UV_CHECK, close_hook, NULL, describe},
+  };
+  struct hook *hook = any;
+  handle_init(loop, hook, &kinds[kind]);
+  hook->callback = NULL;
+  list_init(&hook->link);
+  return 0;
 }
 
 int uv_idle_init(uv_loop_t *loop, uv_idle_t *idle) {
-  return hook_init(loop, idle, UV_IDLE);
+  return hook_init(loop, idle, HOOK_IDLE);
 }
 
 int uv_idle_start(uv_idle_t *idle, uv_idle_cb cb) {
@@ -75,7 +80,7 @@ int uv_idle_stop(uv_idle_t *idle) {
 }
 
 int uv_prepare_init(uv_loop_t *loop, uv_prepare_t *prepare) {
-  return hook_init(loop, prepare, UV_PREPARE);
+  return hook_init(loop, prepare, HOOK_PREPARE);
 }
 
 int uv_prepare_start(uv_prepare_t *prepare, uv_prepare_cb cb) {
@@ -87,7 +92,7 @@ int uv_prepare_stop(uv_prepare_t *prepare) {
 }
 
 int uv_check_init(uv_loop_t *loop, uv_check_t *check) {
-  return hook_init(loop, check, UV_CHECK);
+  return hook_init(loop, check, HOOK_CHECK);
 }
 
 int uv_check_start(uv_check_t *check, uv_check_cb cb) {

@@ -5,8 +5,6 @@
 #include "loop/handle.h"
 #include "loop/phases.h"
 
-static uv_loop_t default_loop;
-
 static void init_lists(struct loop *loop) {
   struct list *lists[] = {
       loop_handles(loop),       &loop->requests,
@@ -30,7 +28,7 @@ static int acquire_resources(struct loop *loop) {
   return error;
 }
 
-int uv_loop_init(uv_loop_t *public) {
+int loop_open(uv_loop_t *public) {
   struct loop *loop = memory_allocate_zeroed(1, sizeof *loop);
   int error = loop ? acquire_resources(loop) : UV_ENOMEM;
   if (error) {
@@ -44,7 +42,6 @@ int uv_loop_init(uv_loop_t *public) {
   clock_update(loop);
   mailbox_open(loop);
   io_open(loop);
-  observer_loop_opened(loop);
   return 0;
 }
 
@@ -72,23 +69,6 @@ int uv_loop_close(uv_loop_t *public) {
   else
     loop_destroy(loop);
   return 0;
-}
-
-uv_loop_t *uv_default_loop(void) {
-  return loop_of(&default_loop) || uv_loop_init(&default_loop) == 0 ? &default_loop : NULL;
-}
-
-uv_loop_t *uv_loop_new(void) {
-  uv_loop_t *loop = memory_allocate_zeroed(1, sizeof *loop);
-  if (loop && uv_loop_init(loop) == 0)
-    return loop;
-  memory_free(loop);
-  return NULL;
-}
-
-void uv_loop_delete(uv_loop_t *loop) {
-  if (uv_loop_close(loop) == 0 && !loop_of(loop) && loop != &default_loop)
-    memory_free(loop);
 }
 
 int uv_loop_fork(uv_loop_t *public) {

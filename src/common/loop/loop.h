@@ -60,9 +60,10 @@ struct tasks {
 struct loop {
   uv_loop_t *public;
   struct observer *observer; /* NULL unless something is watching */
-  bool drain_wanted;         /* a callback must be followed by tasks_drain() */
-  bool clock_is_stale;       /* user code has run since `now` was read */
-  bool closed;               /* by a callback, so the outermost uv_run() frees it */
+  const struct observer_hooks *observer_hooks;
+  bool drain_wanted;   /* a callback must be followed by tasks_drain() */
+  bool clock_is_stale; /* user code has run since `now` was read */
+  bool closed;         /* by a callback, so the outermost uv_run() frees it */
   bool wants_idle_time;
   bool wants_io_uring;  /* UV_LOOP_USE_IO_URING_SQPOLL */
   bool may_spin;        /* set by the pool: waiting busily for a job can pay */
@@ -102,12 +103,16 @@ struct loop {
     unsigned backoff; /* what `skips` becomes after the next miss */
   } spin;
 
+  const struct handle_kind *kinds[UV_HANDLE_TYPE_MAX]; /* of the handles made so far */
   struct loop_part *parts[PART_COUNT];
   const struct provider *provider; /* of its sockets, or NULL for the OS */
   struct poller poller;
   struct io io;
   struct timers timers;
 };
+
+/* All of uv_loop_init() but the observer. */
+int loop_open(uv_loop_t *public);
 
 static inline struct loop *loop_of(const uv_loop_t *loop) {
   return loop->internal_fields;
@@ -130,13 +135,13 @@ static inline uintptr_t loop_stamp(const struct loop *loop) {
 /* For checked mode. `action` completes "the wrong thread tried to ...". */
 static inline void loop_check_thread(struct loop *loop, const void *handle, const char *action) {
   if (UNLIKELY(loop->observer))
-    observer_check_thread(loop, handle, action);
+    loop->observer_hooks->check_thread(loop, handle, action);
 }
 
 static inline void loop_report_trouble(struct loop *loop, const void *handle, const char *what,
                                        int error) {
   if (loop->observer)
-    observer_trouble(loop, handle, what, error);
+    loop->observer_hooks->trouble(loop, handle, what, error);
 }
 
 #endif

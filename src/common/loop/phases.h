@@ -50,7 +50,7 @@ void loop_destroy(struct loop *loop);
 
 static inline void phase_note(struct loop *loop, enum phase phase) {
   if (UNLIKELY(loop->observer))
-    observer_phase(loop, phase);
+    loop->observer_hooks->phase(loop, phase);
 }
 
 #endif

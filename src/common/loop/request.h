@@ -31,7 +31,7 @@ OVERLAY(request, uv_req_t)
 
 /* Comes before anything is stored in the request: checked mode refuses one that is in flight. */
 static inline int request_check(struct loop *loop, const void *any) {
-  return UNLIKELY(loop->observer) ? observer_check_request(loop, any) : 0;
+  return UNLIKELY(loop->observer) ? loop->observer_hooks->check_request(loop, any) : 0;
 }
 
 static inline void request_start(struct loop *loop, void *any, uv_req_type type) {

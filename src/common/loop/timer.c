@@ -45,9 +45,22 @@ static inline int prepare(struct timer *timer, uv_timer_cb cb, uint64_t repeat, 
   return 0;
 }
 
+static void close_timer(uv_handle_t *handle) {
+  uv_timer_stop((uv_timer_t *)handle);
+}
+
+static void describe(const uv_handle_t *handle, struct description *description) {
+  const uv_timer_t *timer = (const uv_timer_t *)handle;
+  description->callback = (any_function)timer_of(timer)->callback;
+  description_add(description, "due in %.0f ms", (double)uv_timer_get_due_in(timer));
+  if (uv_timer_get_repeat(timer) > 0)
+    description_add(description, "and every %.0f ms", (double)uv_timer_get_repeat(timer));
+}
+
 int uv_timer_init(uv_loop_t *loop, uv_timer_t *handle) {
+  static const struct handle_kind kind = {UV_TIMER, close_timer, NULL, describe};
   struct timer *timer = timer_of(handle);
-  handle_init(loop, timer, UV_TIMER);
+  handle_init(loop, timer, &kind);
   timer->callback = NULL;
   timer->due_ms = 0;
   timer->due_fraction = 0;
@@ -116,10 +129,6 @@ uint64_t uv_timer_get_due_in(const uv_timer_t *handle) {
   if (handle_has(timer, TIMER_PRECISE))
     return ns_to_ms_rounded_up(timer_deadline(timer) - now);
   return timer->due_ms - now / NS_PER_MS;
-}
-
-any_function timer_callback(const uv_timer_t *handle) {
-  return (any_function)timer_of(handle)->callback;
 }
 
 uint64_t timers_next(struct loop *loop) {

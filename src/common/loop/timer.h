@@ -1,4 +1,4 @@
-/* Timers, for the library's own use and for those who describe them. */
+/* Timers, for the library's own use. */
 #ifndef XUV_LOOP_TIMER_H
 #define XUV_LOOP_TIMER_H
 
@@ -10,10 +10,5 @@ void timer_init_internal(uv_loop_t *loop, uv_timer_t *handle);
 
 /* Starts such a timer for a time of the loop's clock, in ns. */
 void timer_start_at(uv_timer_t *handle, uv_timer_cb cb, uint64_t deadline);
-
-/* The callback of a timer, an idle, prepare or check handle, or an async handle. */
-any_function timer_callback(const uv_timer_t *handle);
-any_function hook_callback(const uv_handle_t *handle);
-any_function async_callback(const uv_async_t *handle);
 
 #endif

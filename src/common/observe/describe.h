@@ -2,18 +2,11 @@
 #ifndef XUV_OBSERVE_DESCRIBE_H
 #define XUV_OBSERVE_DESCRIBE_H
 
-#include "base/base.h"
+#include "base/description.h"
 
 enum {
   NAME_SIZE = 160,
-  DETAIL_SIZE = 1024,
   NAMES_KEPT = 128,
-};
-
-struct description {
-  const char *type;
-  any_function callback;    /* or NULL */
-  char detail[DETAIL_SIZE]; /* ends in "..." if it had to be cut */
 };
 
 /* On the loop's thread. The handle is active or closing; the request is in flight. */

@@ -1,7 +1,6 @@
 /* Observing jobs. A request has no room to spare, so each has a record, keyed by its address. */
 #include "base/memory.h"
 #include "observe/observer.h"
-#include "seam/job_observer.h"
 
 struct record {
   struct table_entry entry;

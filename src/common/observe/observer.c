@@ -53,7 +53,7 @@ static void change_phase(struct observer *observer, enum phase phase) {
   observer->phase_began = now;
 }
 
-void observer_phase(struct loop *loop, enum phase phase) {
+static void observer_phase(struct loop *loop, enum phase phase) {
   if (loop->depth > 1)
     return; /* a uv_run() inside a callback is part of that callback */
   change_phase(loop->observer, phase);
@@ -63,14 +63,14 @@ void observer_phase(struct loop *loop, enum phase phase) {
     trace_flush();
 }
 
-void observer_enter(struct loop *loop, struct call *call) {
+static void observer_enter(struct loop *loop, struct call *call) {
   struct observer *observer = loop->observer;
   trace_phase(observer);
   observer->callbacks++;
   call->started = uv_hrtime();
 }
 
-void observer_leave(struct loop *loop, const struct call *call) {
+static void observer_leave(struct loop *loop, const struct call *call) {
   struct observer *observer = loop->observer;
   uint64_t now = uv_hrtime();
   if (observer->span.name)
@@ -107,6 +107,18 @@ static int renew_lock(struct loop *loop, struct loop_part *part) {
 }
 
 static int add_observer(struct loop *loop) {
+  static const struct observer_hooks hooks = {
+      .phase = observer_phase,
+      .enter = observer_enter,
+      .leave = observer_leave,
+      .trouble = observer_trouble,
+      .check_thread = observer_check_thread,
+      .closed_twice = observer_closed_twice,
+      .check_request = observer_check_request,
+      .job_queued = observer_job_queued,
+      .job_ran = observer_job_ran,
+      .job_over = observer_job_over,
+  };
   struct observer *observer = memory_allocate_zeroed(1, sizeof *observer);
   int error = observer ? uv_mutex_init(&observer->lock) : UV_ENOMEM;
   if (error) {
@@ -116,6 +128,7 @@ static int add_observer(struct loop *loop) {
   observer->part = (struct loop_part){close_observer, renew_lock};
   table_init(&observer->jobs);
   loop->parts[PART_OBSERVER] = &observer->part;
+  loop->observer_hooks = &hooks;
   return 0;
 }
 

@@ -43,4 +43,16 @@ static inline struct observer *observer_of(const struct loop *loop) {
 /* `call` ran for `duration` ns, which is over the threshold. */
 void notice_slow_call(struct loop *loop, const struct call *call, uint64_t duration);
 
+/* The members of `struct observer_hooks` that notices.c and jobs.c supply. */
+void observer_trouble(struct loop *loop, const uv_handle_t *handle, const char *what, int error);
+void observer_check_thread(struct loop *loop, const uv_handle_t *handle, const char *action);
+void observer_closed_twice(struct loop *loop, const uv_handle_t *handle);
+int observer_check_request(struct loop *loop, const uv_req_t *request);
+bool observer_job_queued(struct loop *loop, const uv_req_t *request);
+void observer_job_ran(struct loop *loop, const uv_req_t *request, uint64_t began);
+void observer_job_over(struct loop *loop, const uv_req_t *request);
+
+/* A new loop is ready: the environment may ask for it to be observed. */
+void observer_loop_opened(struct loop *loop);
+
 #endif

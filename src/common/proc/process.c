@@ -14,8 +14,26 @@ struct process {
 OVERLAY(process, uv_process_t)
 SAME_FIELD(struct process, pid, uv_process_t, pid);
 
+static void close_process(uv_handle_t *any) {
+  uv_process_t *handle = (uv_process_t *)any;
+  struct process *self = process_of(handle);
+  if (self->child && self->is_unreaped && child_kill(self->child, 0) == UV_ESRCH)
+    self->is_unreaped = false;
+  if (self->child)
+    child_release(self->child);
+  self->child = NULL;
+  handle_stop(handle);
+}
+
+static void describe(const uv_handle_t *handle, struct description *description) {
+  const uv_process_t *process = (const uv_process_t *)handle;
+  description->callback = (any_function)process->exit_cb;
+  description_add(description, "pid %d", process->pid);
+}
+
 static void process_init(uv_loop_t *loop, uv_process_t *handle) {
-  handle_init(loop, handle, UV_PROCESS);
+  static const struct handle_kind kind = {UV_PROCESS, close_process, NULL, describe};
+  handle_init(loop, handle, &kind);
   handle->exit_cb = NULL;
   handle->pid = 0;
   process_of(handle)->child = NULL;
@@ -154,19 +172,9 @@ uv_pid_t uv_process_get_pid(const uv_process_t *process) {
   return process->pid;
 }
 
-void process_close(uv_process_t *handle) {
-  struct process *self = process_of(handle);
-  if (self->child && self->is_unreaped && child_kill(self->child, 0) == UV_ESRCH)
-    self->is_unreaped = false;
-  if (self->child)
-    child_release(self->child);
-  self->child = NULL;
-  handle_stop(handle);
-}
-
 void process_on_exit(uv_process_t *owner, int64_t status, int signum) {
   process_of(owner)->is_unreaped = false;
-  process_close(owner);
+  close_process((uv_handle_t *)owner);
   if (owner->exit_cb)
     DISPATCH(handle_loop(owner), "exit", owner->exit_cb, owner, status, signum);
 }

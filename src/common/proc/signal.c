@@ -169,16 +169,6 @@ static void deliver(struct loop *loop, struct mail *mail) {
   }
 }
 
-int uv_signal_init(uv_loop_t *loop, uv_signal_t *handle) {
-  struct signal *self = signal_of(handle);
-  handle_init(loop, handle, UV_SIGNAL);
-  self->signal_cb = NULL;
-  self->signum = 0;
-  self->mail.deliver = deliver;
-  atomic_init(&self->arrivals, 0);
-  return 0;
-}
-
 /* What has arrived outlasts a stop and a start, but not a change of signal. */
 static void count_arrivals_of(struct signal *self, int signum) {
   unsigned counted = (unsigned)signum << COUNTED_SHIFT;
@@ -230,10 +220,28 @@ static bool has_mail_queued(uv_signal_t *handle) {
   return atomic_load(&signal_of(handle)->arrivals) & MAIL_QUEUED;
 }
 
-void signal_close(uv_signal_t *handle) {
+static void close_signal(uv_handle_t *any) {
+  uv_signal_t *handle = (uv_signal_t *)any;
   uv_signal_stop(handle);
   if (has_mail_queued(handle))
     handle_hold(handle);
+}
+
+static void describe(const uv_handle_t *handle, struct description *description) {
+  const uv_signal_t *signal = (const uv_signal_t *)handle;
+  description->callback = (any_function)signal->signal_cb;
+  description_add(description, "number %d", signal->signum);
+}
+
+int uv_signal_init(uv_loop_t *loop, uv_signal_t *handle) {
+  static const struct handle_kind kind = {UV_SIGNAL, close_signal, NULL, describe};
+  struct signal *self = signal_of(handle);
+  handle_init(loop, handle, &kind);
+  self->signal_cb = NULL;
+  self->signum = 0;
+  self->mail.deliver = deliver;
+  atomic_init(&self->arrivals, 0);
+  return 0;
 }
 
 void signal_init_internal(uv_loop_t *loop, uv_signal_t *handle) {

@@ -1,5 +1,5 @@
-/* What the loop tells an observer: diagnostics, checked mode and traces all hang here. Except for
- * observer_loop_opened(), these are called only while `loop->observer` is set. */
+/* What a loop and its pool tell an observer: diagnostics, checked mode and traces. The hooks are
+ * called only while `loop->observer` is set, except those for the jobs that it has asked about. */
 #ifndef XUV_SEAM_OBSERVER_H
 #define XUV_SEAM_OBSERVER_H
 
@@ -27,24 +27,32 @@ struct call {
   uint64_t started; /* the observer's own */
 };
 
-/* A new loop is ready: the environment may ask for it to be observed. */
-void observer_loop_opened(struct loop *loop);
+struct observer_hooks {
+  /* The loop has left its previous phase for this one. */
+  void (*phase)(struct loop *loop, enum phase phase);
 
-/* The loop has left its previous phase for this one. */
-void observer_phase(struct loop *loop, enum phase phase);
+  /* These come in pairs, which nest, as long as the observer stays. */
+  void (*enter)(struct loop *loop, struct call *call);
+  void (*leave)(struct loop *loop, const struct call *call);
 
-/* These come in pairs, which nest, as long as the observer stays. */
-void observer_enter(struct loop *loop, struct call *call);
-void observer_leave(struct loop *loop, const struct call *call);
+  /* Something failed that no callback will receive. `handle` may be NULL. */
+  void (*trouble)(struct loop *loop, const uv_handle_t *handle, const char *what, int error);
 
-/* Something failed that no callback will receive. `handle` may be NULL. */
-void observer_trouble(struct loop *loop, const uv_handle_t *handle, const char *what, int error);
+  /* Checked mode. The first is called on whichever thread used the loop, maybe the wrong one. */
+  void (*check_thread)(struct loop *loop, const uv_handle_t *handle, const char *action);
+  void (*closed_twice)(struct loop *loop, const uv_handle_t *handle);
 
-/* Checked mode. The first is called on whichever thread used the loop, maybe the wrong one. */
-void observer_check_thread(struct loop *loop, const uv_handle_t *handle, const char *action);
-void observer_closed_twice(struct loop *loop, const uv_handle_t *handle);
+  /* `request` is about to be started. Returns 0, or an error that refuses it. */
+  int (*check_request)(struct loop *loop, const uv_req_t *request);
 
-/* `request` is about to be started. Returns 0, or an error that refuses it. */
-int observer_check_request(struct loop *loop, const uv_req_t *request);
+  /* On the loop's thread, as the others. If it returns true, the next two follow. */
+  bool (*job_queued)(struct loop *loop, const uv_req_t *request);
+
+  /* On the worker, unless the job is cancelled: its work, which `began` then, has just ended. */
+  void (*job_ran)(struct loop *loop, const uv_req_t *request, uint64_t began);
+
+  /* On the loop's thread again. */
+  void (*job_over)(struct loop *loop, const uv_req_t *request);
+};
 
 #endif

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "loop/handle.h"
 #include "seam/file_watch.h"
-#include "work/subjects.h"
 
 struct report {
   struct deferred delivery;
@@ -130,16 +129,6 @@ static void resume_reports(struct fs_event *event) {
   }
 }
 
-int uv_fs_event_init(uv_loop_t *loop, uv_fs_event_t *handle) {
-  handle_init(loop, handle, UV_FS_EVENT);
-  fs_event_of(handle)->subscription = NULL;
-  fs_event_of(handle)->path = NULL;
-  fs_event_of(handle)->paused = NULL;
-  fs_event_of(handle)->pins = 0;
-  fs_event_of(handle)->in_callback = false;
-  return 0;
-}
-
 int uv_fs_event_start(uv_fs_event_t *handle, uv_fs_event_cb cb, const char *path,
                       unsigned int flags) {
   if (handle_is_active(handle) || handle_is_closing(handle) || !cb || !path)
@@ -176,7 +165,8 @@ int uv_fs_event_stop(uv_fs_event_t *handle) {
   return 0;
 }
 
-void fs_event_close(uv_fs_event_t *handle) {
+static void close_fs_event(uv_handle_t *any) {
+  uv_fs_event_t *handle = (uv_fs_event_t *)any;
   uv_fs_event_stop(handle);
   drop_paused(fs_event_of(handle));
   if (fs_event_of(handle)->pins > 0)
@@ -187,6 +177,19 @@ int uv_fs_event_getpath(uv_fs_event_t *handle, char *buffer, size_t *size) {
   return text_copy_out_if_any(fs_event_of(handle)->path, buffer, size);
 }
 
-any_function fs_event_callback(const uv_fs_event_t *handle) {
-  return (any_function)fs_event_of(handle)->subscription->callback;
+static void describe(const uv_handle_t *handle, struct description *description) {
+  const struct fs_event *event = fs_event_of((const uv_fs_event_t *)handle);
+  description->callback = (any_function)event->subscription->callback;
+  description_add(description, "%s", event->path);
+}
+
+int uv_fs_event_init(uv_loop_t *loop, uv_fs_event_t *handle) {
+  static const struct handle_kind kind = {UV_FS_EVENT, close_fs_event, NULL, describe};
+  handle_init(loop, handle, &kind);
+  fs_event_of(handle)->subscription = NULL;
+  fs_event_of(handle)->path = NULL;
+  fs_event_of(handle)->paused = NULL;
+  fs_event_of(handle)->pins = 0;
+  fs_event_of(handle)->in_callback = false;
+  return 0;
 }

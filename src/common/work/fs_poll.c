@@ -2,7 +2,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "loop/timer.h"
-#include "work/subjects.h"
 
 /* One session of polling, from a start to a stop. A stat cannot be interrupted, so a stopped
  * session lingers until its stat returns, while the handle may go on with another. */
@@ -103,12 +102,6 @@ static void on_timer(uv_timer_t *timer) {
     wait_for_next(session);
 }
 
-int uv_fs_poll_init(uv_loop_t *loop, uv_fs_poll_t *handle) {
-  handle_init(loop, handle, UV_FS_POLL);
-  fs_poll_of(handle)->session = NULL;
-  return 0;
-}
-
 int uv_fs_poll_start(uv_fs_poll_t *handle, uv_fs_poll_cb poll_cb, const char *path,
                      unsigned int interval) {
   if (handle_is_active(handle))
@@ -151,7 +144,8 @@ int uv_fs_poll_stop(uv_fs_poll_t *handle) {
   return 0;
 }
 
-void fs_poll_close(uv_fs_poll_t *handle) {
+static void close_fs_poll(uv_handle_t *any) {
+  uv_fs_poll_t *handle = (uv_fs_poll_t *)any;
   uv_fs_poll_stop(handle);
   if (fs_poll_of(handle)->session)
     handle_hold(handle);
@@ -162,6 +156,15 @@ int uv_fs_poll_getpath(uv_fs_poll_t *handle, char *buffer, size_t *size) {
   return text_copy_out_if_any(path, buffer, size);
 }
 
-any_function fs_poll_callback(const uv_fs_poll_t *handle) {
-  return (any_function)fs_poll_of(handle)->session->callback;
+static void describe(const uv_handle_t *handle, struct description *description) {
+  const struct session *session = fs_poll_of((const uv_fs_poll_t *)handle)->session;
+  description->callback = (any_function)session->callback;
+  description_add(description, "%s", session->path);
+}
+
+int uv_fs_poll_init(uv_loop_t *loop, uv_fs_poll_t *handle) {
+  static const struct handle_kind kind = {UV_FS_POLL, close_fs_poll, NULL, describe};
+  handle_init(loop, handle, &kind);
+  fs_poll_of(handle)->session = NULL;
+  return 0;
 }

@@ -1,5 +1,4 @@
 /* Submitting a job and delivering its result; the user's own jobs; cancelling. */
-#include "seam/job_observer.h"
 #include "work/workers.h"
 
 SAME_FIELD(uv_work_t, loop, uv_getaddrinfo_t, loop);
@@ -42,7 +41,7 @@ static void deliver(struct loop *loop, struct mail *mail) {
   unsigned state = atomic_load_relaxed(&job->state);
   atomic_store_relaxed(&job->state, 0);
   if (UNLIKELY(state & JOB_OBSERVED))
-    observer_job_over(loop, (uv_req_t *)job);
+    loop->observer_hooks->job_over(loop, (uv_req_t *)job);
   end_job(loop, job);
   kind_of(job)->finish(loop, job, state & JOB_CANCELED ? UV_ECANCELED : 0);
 }
@@ -50,7 +49,7 @@ static void deliver(struct loop *loop, struct mail *mail) {
 static int enqueue(xuv_pool_t *pool, struct loop *loop, struct job *job, unsigned flags) {
   if (!pool)
     return UV_ENOMEM;
-  if (UNLIKELY(loop->observer) && observer_job_queued(loop, (uv_req_t *)job))
+  if (UNLIKELY(loop->observer) && loop->observer_hooks->job_queued(loop, (uv_req_t *)job))
     flags |= JOB_OBSERVED;
   atomic_store_relaxed(&job->state, pool->id << JOB_POOL_SHIFT | flags);
   loop->may_spin = pool->may_spin;
@@ -58,7 +57,7 @@ static int enqueue(xuv_pool_t *pool, struct loop *loop, struct job *job, unsigne
   if (error) {
     atomic_store_relaxed(&job->state, 0);
     if (flags & JOB_OBSERVED)
-      observer_job_over(loop, (uv_req_t *)job);
+      loop->observer_hooks->job_over(loop, (uv_req_t *)job);
   }
   return error;
 }
@@ -100,7 +99,7 @@ void job_run(struct job *job) {
   uint64_t began = UNLIKELY(observed) ? uv_hrtime() : 0;
   kind_of(job)->run(job);
   if (UNLIKELY(observed))
-    observer_job_ran(job_loop(job), (uv_req_t *)job, began);
+    job_loop(job)->observer_hooks->job_ran(job_loop(job), (uv_req_t *)job, began);
 }
 
 void job_return(struct job *job) {

@@ -1,4 +1,4 @@
-/* What lookups, draws and file watchers are about, for those who describe them. */
+/* What lookups and random requests are about, for those who describe them. */
 #ifndef XUV_WORK_SUBJECTS_H
 #define XUV_WORK_SUBJECTS_H
 
@@ -12,9 +12,5 @@ const struct sockaddr *dns_sought_address(const uv_getnameinfo_t *req);
 any_function dns_callback(const uv_req_t *req);
 any_function random_callback(const uv_random_t *req);
 size_t random_size(const uv_random_t *req);
-
-/* The handle is active. */
-any_function fs_event_callback(const uv_fs_event_t *handle);
-any_function fs_poll_callback(const uv_fs_poll_t *handle);
 
 #endif
