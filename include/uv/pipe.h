@@ -35,7 +35,8 @@ UV_EXTERN int uv_pipe_open(uv_pipe_t *pipe, uv_file file);
 UV_EXTERN int uv_pipe_bind(uv_pipe_t *handle, const char *name);
 
 /** Like uv_pipe_bind(), with a length and flags. On Linux a leading NUL makes the name abstract,
- *  and an empty name has the kernel pick one. A name that is too long gives UV_EINVAL. */
+ *  and an empty name has the kernel pick one. A name that is too long gives UV_EINVAL; on Linux
+ *  only the last part of a path has to be short, at most 82 bytes. */
 UV_EXTERN int uv_pipe_bind2(uv_pipe_t *handle, const char *name, size_t namelen,
                             unsigned int flags);
 

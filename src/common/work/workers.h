@@ -170,7 +170,7 @@ void pool_set_size(xuv_pool_t *pool, unsigned size);
 void monitor_start(xuv_pool_t *pool);
 
 /* Ends and joins every thread that is not in a job. Before that it can wait until the jobs are
- * over, or those left are file and DNS calls that make no progress. */
+ * over, or those left are reads and lookups that make no progress. */
 void monitor_stop(xuv_pool_t *pool, bool await_jobs);
 
 /* pools.c */
