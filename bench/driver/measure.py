@@ -4,9 +4,10 @@ import os
 import re
 import statistics
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from rows import Row
@@ -34,11 +35,7 @@ class Bench:
                 data.write(os.urandom(1 << 20))
             os.fsync(data.fileno())
         for library in self.libraries.values():
-            for program in (self.programs / "on_uv", self.programs / "file_server", self.node):
-                environment = {"LD_PRELOAD": str(library), "LD_TRACE_LOADED_OBJECTS": "1"}
-                loaded = subprocess.check_output([program], env=environment, text=True)
-                if re.findall(r"/\S*libuv\.so\S*", loaded) != [str(library)]:
-                    raise SystemExit(f"{program} would not run on {library} alone:\n{loaded}")
+            check_preload(library, self.programs / "on_uv", self.programs / "file_server", self.node)
 
     def command(self, row: Row, column: str) -> list[str]:
         if row.program == "file_server":
@@ -62,7 +59,7 @@ class Bench:
             try:
                 if row.is_server:
                     assert process.stdout
-                    url = process.stdout.readline().split()[-1]
+                    url = process.stdout.readline().split()[-1] + "/4k.bin"
                     if row.program == "node":
                         load(url, row.size)  # lets the compiler warm up
                     return load(url, row.size)
@@ -74,21 +71,35 @@ class Bench:
         return float(figures[row.cpu])
 
     def medians(self, row: Row, columns: tuple[str, ...], rounds: int) -> dict[str, float]:
-        """Interleaves the columns, in an order that turns round each time. The machine's speed
-        drifts, so each run is compared with the first column's in the same round."""
-        samples: dict[str, list[float]] = {column: [] for column in columns}
-        for turn in range(rounds):
-            for column in columns[:: -1 if turn % 2 else 1]:
-                samples[column].append(self.once(row, column))
-        first = [max(sample, 1) for sample in samples[columns[0]]]
-        usual = statistics.median(first)
-        return {column: usual * statistics.median(a / b for a, b in zip(found, first))
-                for column, found in samples.items()}
+        return interleave({column: partial(self.once, row, column) for column in columns}, rounds)
+
+
+def interleave(runs: Mapping[str, Callable[[], float]], rounds: int) -> dict[str, float]:
+    """Makes the runs in an order that is reversed each round. The machine's speed drifts, so each
+    is compared with the first in the same round."""
+    columns = list(runs)
+    samples: dict[str, list[float]] = {column: [] for column in columns}
+    for turn in range(rounds):
+        for column in columns[:: -1 if turn % 2 else 1]:
+            samples[column].append(runs[column]())
+    first = [max(sample, 1) for sample in samples[columns[0]]]
+    usual = statistics.median(first)
+    return {column: usual * statistics.median(a / b for a, b in zip(found, first))
+            for column, found in samples.items()}
+
+
+def check_preload(library: Path, *programs: Path | str) -> None:
+    """Checks that the preload decides which library each program runs on."""
+    for program in programs:
+        environment = {"LD_PRELOAD": str(library), "LD_TRACE_LOADED_OBJECTS": "1"}
+        loaded = subprocess.check_output([program], env=environment, text=True)
+        if re.findall(r"/\S*libuv\.so\S*", loaded) != [str(library)]:
+            raise SystemExit(f"{program} would not run on {library} alone:\n{loaded}")
 
 
 def load(url: str, connections: int) -> float:
     report = subprocess.check_output(
-        ["wrk", "-t1", f"-c{connections}", "-d1s", "--timeout=10s", f"{url}/4k.bin"], text=True)
+        ["wrk", "-t1", f"-c{connections}", "-d1s", "--timeout=10s", url], text=True)
     rate = re.search(r"Requests/sec:\s*([\d.]+)", report)
     if not rate or "Socket errors" in report or "Non-2xx" in report:
         raise SystemExit(f"wrk met errors:\n{report}")

@@ -132,3 +132,15 @@ need_source() (
   quietly apt-get "$@" source "$package"
   mv "$package"-*/ "$cache/source/$package"
 )
+
+# Only unpacked, because installing Debian's package would start a name server on this machine.
+need_named() (
+  has named && return
+  install_packages bind9-libs
+  say "Unpacking Debian's bind9 into $cache/bind"
+  mkdir -p "$cache/bind"
+  cd "$cache/bind" || exit
+  quietly apt-get download bind9
+  dpkg-deb -x bind9_*.deb .
+  rm bind9_*.deb
+)
