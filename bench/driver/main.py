@@ -7,8 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import report
+import stalls
 from measure import Bench, busy_machine, one_core
-from rows import ROWS, SCALED, Row
+from rows import ROWS, SCALED, STALLS, Row
 
 LIBRARIES = ("xuv", "libuv")
 PAGE = Path(__file__).resolve().parents[2] / "docs/performance.md"
@@ -20,6 +21,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--rounds", type=int, default=9, help="runs for each median (default 9)")
     parser.add_argument("--seconds", type=float, default=0.2, help="length of a run (default 0.2)")
     parser.add_argument("--quick", action="store_true", help="skip one core and the busy machine")
+    parser.add_argument("--stalls", action="store_true", help="run only the table of stalls")
     parser.add_argument("--publish", action="store_true", help="rewrite docs/performance.md")
     for name in (*LIBRARIES, "node", "programs"):
         parser.add_argument(f"--{name}", type=Path, required=True, help=argparse.SUPPRESS)
@@ -28,7 +30,7 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("--rounds must be at least 1, and --seconds above 0 and at most 30")
     if options.publish and (options.words or options.quick):
         parser.error("--publish needs the whole table")
-    if not chosen(ROWS + SCALED, options.words):
+    if not chosen(STALLS if options.stalls else ROWS + SCALED + STALLS, options.words):
         parser.error("no row has any of these words in its title")
     return options
 
@@ -74,8 +76,24 @@ def measure_all(bench: Bench, options: argparse.Namespace) -> None:
         report.publish(PAGE, "\n".join(lines), results)
 
 
+def measure_stalls(options: argparse.Namespace) -> None:
+    lines = [f"Measured on {report.machine()}.\n"]
+    print(lines[0])
+    for line in stalls.table(chosen(STALLS, options.words), options.programs.resolve(),
+                             options.xuv.absolute(), min(options.rounds, 3)):
+        print(line, flush=True)
+        lines.append(line)
+    if options.publish:
+        report.replace_section(PAGE, "stalls", "\n".join(lines))
+
+
 def main() -> None:
     options = parse_arguments()
+    if chosen(STALLS, options.words):
+        measure_stalls(options)
+        print()
+    if options.stalls or not chosen(ROWS + SCALED, options.words):
+        return
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     libraries = {name: getattr(options, name).absolute() for name in LIBRARIES}

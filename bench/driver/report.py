@@ -100,9 +100,14 @@ def chart(results: list[Result]) -> str:
     return "\n".join(parts) + "\n</svg>\n"
 
 
+def replace_section(page: Path, name: str, text: str) -> None:
+    """Replaces what stands between two of the page's markers."""
+    start, end = f"<!-- {name} -->", f"<!-- end of {name} -->"
+    before, rest = page.read_text().split(start)
+    page.write_text(f"{before}{start}\n{text}\n{end}{rest.split(end)[1]}")
+
+
 def publish(page: Path, tables: str, results: list[Result]) -> None:
-    """Replaces what stands between the page's markers, and the chart beside the page."""
-    before, rest = page.read_text().split("<!-- results -->")
-    after = rest.split("<!-- end of results -->")[1]
-    page.write_text(f"{before}<!-- results -->\n{tables}\n<!-- end of results -->{after}")
+    """Replaces the page's results, and the chart beside the page."""
+    replace_section(page, "results", tables)
     page.with_suffix(".svg").write_text(chart([each for each in results if each.row.stressed]))

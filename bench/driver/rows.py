@@ -80,3 +80,12 @@ SCALED = (
     Row("One signal", "signal_one", 1000),
     Row("One child's exit, CPU", "child_exits", 200, cpu=True),
 )
+
+# Jobs that could hold the loop. They run on xuv only, also at their size and at ten times that.
+STALLS = (
+    Row("A recursive watch starts", "watch_start", 50_000),
+    Row("The top folder in that watch is renamed 100 times", "watch_rename", 50_000),
+    Row("That watch stops", "watch_stop", 50_000),
+    Row("A thread posts tasks as fast as it can", "post_flood", 1_000_000),
+    Row("Queued writes are cancelled, newest first", "write_cancel", 100_000),
+)

@@ -13,7 +13,8 @@
   X(pool) X(pool_paced) X(cached_read) X(cached_stat) X(uncached_read) \
   X(direct_read) X(flood_lateness) X(spawn) X(child_exits) X(echo) \
   X(accepts) X(idle) X(bulk_tcp) X(bulk_pipe) X(small_writes) \
-  X(datagrams)
+  X(datagrams) X(watch_start) X(watch_rename) X(watch_stop) X(post_flood) \
+  X(write_cancel)
 /* clang-format on */
 
 #define DECLARE(name) void bench_##name(unsigned size);
