@@ -39,7 +39,8 @@ endif()
 
 if(NOT POLLER STREQUAL "iocp")
   expect(pseudo_terminal "43 132\n.*exit status 7, which the watch saw\n$")
-elseif(EMULATOR) # Wine gives the shell no standard handles, so it ends without reading.
+elseif(EMULATOR) # The shell ends without reading.
+  message(STATUS "SKIP pseudo_terminal: Wine gives a child on a pseudo-console no standard handles")
   expect(pseudo_terminal "which the watch saw\n$")
 else()
   expect(pseudo_terminal "exit status 7, which the watch saw\n$")

@@ -18,15 +18,15 @@ static bool spend(atomic_int *left) {
   return *left < 0 || (*left > 0 && (*left)-- > 0);
 }
 
-static void *scarce_malloc(size_t size) {
+static void *failing_malloc(size_t size) {
   return spend(&allocations_left) ? malloc(size) : NULL;
 }
 
-static void *scarce_realloc(void *block, size_t size) {
+static void *failing_realloc(void *block, size_t size) {
   return spend(&allocations_left) ? realloc(block, size) : NULL;
 }
 
-static void *scarce_calloc(size_t count, size_t size) {
+static void *failing_calloc(size_t count, size_t size) {
   return spend(&allocations_left) ? calloc(count, size) : NULL;
 }
 
@@ -43,7 +43,7 @@ int inotify_add_watch(int fd, const char *name, uint32_t mask) {
 }
 
 static void set_up(void) {
-  EXPECT_OK(uv_replace_allocator(scarce_malloc, scarce_realloc, scarce_calloc, free));
+  EXPECT_OK(uv_replace_allocator(failing_malloc, failing_realloc, failing_calloc, free));
   create_directory("top");
   create_directory("top/a");
   create_directory("top/a/b");
