@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "loop/handle.h"
 #include "seam/file_watch.h"
+#include "seam/os.h"
 
 struct report {
   struct deferred delivery;
@@ -53,8 +54,9 @@ static void deliver(struct deferred *delivery) {
   queued->status = 0;
   struct fs_event *event = fs_event_of(report.handle);
   uv_fs_event_cb callback = event->subscription->callback;
+  const char *name = !report.name && os_hosts_python() ? "" : report.name; /* uvloop would crash */
   event->in_callback = true;
-  DISPATCH(handle_loop(report.handle), "fs_event", callback, report.handle, report.name,
+  DISPATCH(handle_loop(report.handle), "fs_event", callback, report.handle, name,
            report.status ? 0 : report.events, report.status);
   event->in_callback = false;
   drop_paused(event);

@@ -2,6 +2,7 @@
 #include <uv.h>
 
 #include "base/memory.h"
+#include "seam/os.h"
 
 #include <dlfcn.h>
 
@@ -42,4 +43,11 @@ int uv_dlsym(uv_lib_t *lib, const char *name, void **ptr) {
 
 const char *uv_dlerror(const uv_lib_t *lib) {
   return lib->errmsg != NULL ? lib->errmsg : "no error";
+}
+
+bool os_hosts_python(void) {
+  if (dlsym(RTLD_DEFAULT, "Py_IsInitialized"))
+    return true;
+  (void)dlerror();
+  return false;
 }

@@ -121,6 +121,11 @@ int os_program_path(char **path) {
 
 /* Variables */
 
+/* uvloop does not run here. */
+bool os_hosts_python(void) {
+  return false;
+}
+
 const char *os_setting(const char *name) {
   /* The C library keeps the text for us, but its copy of the environment misses uv_os_setenv. */
   char value[4 * MAX_PATH];

@@ -145,6 +145,23 @@ class Uvloop(unittest.IsolatedAsyncioTestCase):
         with self.assertRaises(FileNotFoundError):
             await asyncio.create_subprocess_exec("no-such-program")
 
+    async def test_a_watcher_survives_an_overflow_of_the_kernel_s_queue(self) -> None:
+        names: asyncio.Queue[bytes] = asyncio.Queue()
+        os.mkdir("watched")
+        watch = getattr(self.loop, "_monitor_fs")
+        watcher = watch("watched", lambda name, _: names.put_nowait(name))
+        with open("/proc/sys/fs/inotify/max_queued_events") as limit:
+            events = int(limit.read())
+        for name in ("a", "b"):
+            os.mkdir(f"watched/{name}")
+        for index in range(events):  # In turn, or the kernel would merge them.
+            os.utime("watched/a" if index % 2 else "watched/b")
+        while await names.get() != b"last":
+            if names.empty():
+                os.makedirs("watched/last", exist_ok=True)
+                os.utime("watched/last")
+        watcher.cancel()
+
     async def test_a_signal_reaches_its_handler(self) -> None:
         arrived = asyncio.Event()
         self.loop.add_signal_handler(signal.SIGUSR1, arrived.set)
