@@ -59,3 +59,27 @@ TEST(timers_fire_by_deadline_and_then_by_start) {
     EXPECT(!model[i].running);
   close_all(loop);
 }
+
+static void note_due(uv_timer_t *timer) {
+  note("%d", (int)(timer - timers));
+}
+
+TEST(a_running_timer_moves_between_near_and_never) {
+  EXPECT_OK(xuv_set_clock(loop, XUV_CLOCK_VIRTUAL));
+  for (int i = 0; i < 3; i++) {
+    EXPECT_OK(uv_timer_init(loop, &timers[i]));
+    EXPECT_OK(uv_timer_start(&timers[i], note_due, 10, 7));
+    EXPECT_OK(uv_timer_start(&timers[i], note_due, 20, 0));
+    EXPECT_EQ(uv_timer_get_repeat(&timers[i]), 0);
+  }
+  for (int i = 0; i < 2; i++) {
+    EXPECT_OK(uv_timer_start(&timers[i], note_due, UINT64_MAX / 2, 0));
+    EXPECT_EQ(uv_timer_get_due_in(&timers[i]), UINT64_MAX / 2);
+  }
+  EXPECT_OK(uv_timer_start(&timers[1], note_due, 30, 0));
+  EXPECT_EQ(uv_timer_get_due_in(&timers[1]), 30);
+  uv_unref(HANDLE_OF(&timers[0]));
+  EXPECT_EQ(uv_run(loop, UV_RUN_DEFAULT), 0);
+  EXPECT_NOTES("2 1");
+  close_all(loop);
+}

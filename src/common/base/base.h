@@ -13,9 +13,11 @@
 #ifdef __GNUC__
 #  define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #  define PREFETCH(address) __builtin_prefetch(address)
+#  define NOINLINE __attribute__((noinline))
 #else
 #  define UNLIKELY(condition) (condition)
 #  define PREFETCH(address) ((void)(address))
+#  define NOINLINE
 #endif
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

@@ -14,21 +14,44 @@ static void unschedule(struct timers *timers, struct timer *timer) {
 }
 
 /* Makes the timer due `ms` after the time `from`. */
-static inline void schedule(struct loop *loop, struct timer *timer, uint64_t from, uint64_t ms) {
-  uint64_t due_ms = saturating_add(from / NS_PER_MS, ms);
-  uint32_t fraction = (uint32_t)(from % NS_PER_MS);
-  bool sooner =
-      due_ms < timer->due_ms || (due_ms == timer->due_ms && fraction < timer->due_fraction);
-  timer->due_ms = due_ms;
-  timer->due_fraction = fraction;
+static void schedule(struct loop *loop, struct timer *timer, uint64_t from, uint64_t ms) {
+  timer->deadline = saturating_add(from, ms_to_ns(ms));
+  handle_set_to(timer, TIMER_DISTANT, timer->deadline == NEVER);
+  if (handle_has(timer, TIMER_DISTANT))
+    timer->due_ms = saturating_add(from / NS_PER_MS, ms);
   timer->order = loop->timers.starts++;
 
-  if (!handle_is_active(timer)) {
+  if (handle_is_active(timer)) {
+    timer_queue_update(&loop->timers, timer);
+  } else {
     timer_queue_add(&loop->timers, timer, ms);
     loop->timers.precise += handle_has(timer, TIMER_PRECISE);
     handle_start(timer);
-  } else if (sooner || handle_has(timer, TIMER_IN_LINE)) {
-    timer_queue_update(&loop->timers, timer);
+  }
+}
+
+/* The usual restart: of an ordinary timer that has been restarted before, to a deadline after its
+ * entry's. It touches neither the heap nor another timer. */
+static inline bool postpone(struct timer *timer, uint64_t ms) {
+  enum {
+    UNUSUAL = HANDLE_CLOSING | TIMER_PRECISE | TIMER_OVERFLOW | TIMER_IN_LINE | TIMER_DISTANT
+  };
+  if ((timer->handle.flags & (HANDLE_ACTIVE | UNUSUAL)) != HANDLE_ACTIVE || ms > UINT32_MAX)
+    return false;
+  struct loop *loop = handle_loop(timer);
+  uint64_t deadline = loop->now + ms * NS_PER_MS;
+  if (loop->observer || deadline < timer->key)
+    return false;
+  timer->deadline = deadline;
+  timer->order = loop->timers.starts++;
+  return true;
+}
+
+/* `repeat` may lie in a further cache line, which a timer that does not repeat is spared. */
+static inline void set_repeat(struct timer *timer, uint64_t repeat) {
+  if (UNLIKELY(repeat > 0 || handle_has(timer, TIMER_REPEATS))) {
+    timer->repeat = repeat;
+    handle_set_to(timer, TIMER_REPEATS, repeat > 0);
   }
 }
 
@@ -41,7 +64,7 @@ static inline int prepare(struct timer *timer, uv_timer_cb cb, uint64_t repeat, 
     handle_set_to(timer, TIMER_PRECISE, precise);
   }
   timer->callback = cb;
-  timer->repeat = repeat;
+  set_repeat(timer, repeat);
   return 0;
 }
 
@@ -62,8 +85,7 @@ int uv_timer_init(uv_loop_t *loop, uv_timer_t *handle) {
   struct timer *timer = timer_of(handle);
   handle_init(loop, timer, &kind);
   timer->callback = NULL;
-  timer->due_ms = 0;
-  timer->due_fraction = 0;
+  timer->deadline = 0;
   timer->repeat = 0;
   return 0;
 }
@@ -73,11 +95,20 @@ void timer_init_internal(uv_loop_t *loop, uv_timer_t *handle) {
   handle_make_internal(handle);
 }
 
-int uv_timer_start(uv_timer_t *handle, uv_timer_cb cb, uint64_t timeout, uint64_t repeat) {
-  int error = prepare(timer_of(handle), cb, repeat, false);
+static NOINLINE int start(struct timer *timer, uv_timer_cb cb, uint64_t timeout, uint64_t repeat) {
+  int error = prepare(timer, cb, repeat, false);
   if (!error)
-    schedule(handle_loop(handle), timer_of(handle), handle_loop(handle)->now, timeout);
+    schedule(handle_loop(timer), timer, handle_loop(timer)->now, timeout);
   return error;
+}
+
+int uv_timer_start(uv_timer_t *handle, uv_timer_cb cb, uint64_t timeout, uint64_t repeat) {
+  struct timer *timer = timer_of(handle);
+  if (UNLIKELY(!cb || !postpone(timer, timeout)))
+    return start(timer, cb, timeout, repeat);
+  timer->callback = cb;
+  set_repeat(timer, repeat);
+  return 0;
 }
 
 int xuv_timer_start_ns(uv_timer_t *handle, uv_timer_cb cb, uint64_t timeout, uint64_t repeat) {
@@ -113,7 +144,7 @@ int uv_timer_again(uv_timer_t *handle) {
 }
 
 void uv_timer_set_repeat(uv_timer_t *handle, uint64_t repeat) {
-  timer_of(handle)->repeat = handle_has(handle, TIMER_PRECISE) ? ms_to_ns(repeat) : repeat;
+  set_repeat(timer_of(handle), handle_has(handle, TIMER_PRECISE) ? ms_to_ns(repeat) : repeat);
 }
 
 uint64_t uv_timer_get_repeat(const uv_timer_t *handle) {
@@ -128,7 +159,8 @@ uint64_t uv_timer_get_due_in(const uv_timer_t *handle) {
     return 0;
   if (handle_has(timer, TIMER_PRECISE))
     return ns_to_ms_rounded_up(timer_deadline(timer) - now);
-  return timer->due_ms - now / NS_PER_MS;
+  return (handle_has(timer, TIMER_DISTANT) ? timer->due_ms : timer->deadline / NS_PER_MS) -
+         now / NS_PER_MS;
 }
 
 uint64_t timers_next(struct loop *loop) {
@@ -137,7 +169,7 @@ uint64_t timers_next(struct loop *loop) {
 }
 
 static void repeat_or_stop(struct loop *loop, struct timer *timer) {
-  if (timer->repeat == 0) {
+  if (!handle_has(timer, TIMER_REPEATS)) {
     unschedule(&loop->timers, timer);
   } else if (handle_has(timer, TIMER_PRECISE)) {
     uint64_t late = loop->now - timer_deadline(timer);

@@ -2,7 +2,7 @@
  *
  * Timers started with the same timeout are due in the order of their starts, so they stand in a
  * line, of which only the head is in the heap. A timer that is restarted leaves its line for good.
- * From then on its entry may be earlier than it is: pushing the deadline later only stores that in
+ * From then on its entry may be earlier than it is: a deadline after the entry's is only stored in
  * the timer, and the entry is corrected if it ever reaches the top. */
 #include "loop/timer_queue.h"
 
@@ -64,12 +64,19 @@ void timer_queue_remove(struct timers *timers, struct timer *timer) {
   handle_clear(timer, TIMER_OVERFLOW);
 }
 
+static void correct_entry(struct heap *heap, struct timer *timer) {
+  timer->key = timer_deadline(timer);
+  heap_replace(heap, timer->index, entry_of(timer));
+}
+
 void timer_queue_update(struct timers *timers, struct timer *timer) {
   if (handle_has(timer, TIMER_IN_LINE) && !leave_line(timers, timer))
     insert(timers, timer);
-  else if (!handle_has(timer, TIMER_OVERFLOW) &&
-           timer_deadline(timer) < timers->heap.entries[timer->index].key)
-    heap_replace(&timers->heap, timer->index, entry_of(timer));
+  if (handle_has(timer, TIMER_OVERFLOW))
+    return;
+  timer->key = timers->heap.entries[timer->index].key;
+  if (timer_deadline(timer) < timer->key)
+    correct_entry(&timers->heap, timer);
 }
 
 static struct timer *first_in_heap(struct heap *heap) {
@@ -77,7 +84,7 @@ static struct timer *first_in_heap(struct heap *heap) {
     struct timer *timer = CONTAINER_OF(heap->entries[0].index, struct timer, index);
     if (timer->order == heap->entries[0].order)
       return timer;
-    heap_replace(heap, 0, entry_of(timer));
+    correct_entry(heap, timer);
   }
   return NULL;
 }

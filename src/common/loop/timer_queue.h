@@ -10,27 +10,35 @@ enum {
   TIMER_OVERFLOW = 0x200, /* in the overflow list */
   TIMER_IN_LINE = 0x400,  /* in a line, or able to begin one */
   TIMER_FOLLOWS = 0x800,  /* and not at its head, so not in the heap */
+  TIMER_DISTANT = 0x1000, /* due later than ns can count, which is never */
+  TIMER_REPEATS = 0x2000, /* `repeat` is not 0 */
   TIMER_LINE_SHIFT = 24,  /* these flags hold its line's place in `line_ends` */
 };
 
-/* The deadline is split, so that any timeout in milliseconds is kept exactly. */
+/* What a restart touches comes first, next to the handle's flags: with many timers, its cost is
+ * that of the cache lines. */
 struct timer {
   uv_handle_t handle;
-  uv_timer_cb callback;
-  uint64_t due_ms;
+  union {
+    uint64_t deadline; /* ns */
+    uint64_t due_ms;   /* if TIMER_DISTANT */
+  };
   uint64_t order;
-  uint64_t repeat;
-  uint32_t due_fraction; /* ns past `due_ms` */
+  uv_timer_cb callback;
   union {
     struct {
-      struct timer *behind;
       union {
-        struct timer *ahead;
-        uint32_t index; /* in the heap */
+        struct timer *behind; /* while TIMER_IN_LINE */
+        uint64_t key;         /* after that: a copy of its entry's */
+      };
+      union {
+        struct timer *ahead; /* while TIMER_FOLLOWS */
+        uint32_t index;      /* in the heap */
       };
     };
     struct list overflow;
   };
+  uint64_t repeat;
 };
 OVERLAY(timer, uv_timer_t)
 
@@ -39,14 +47,14 @@ static inline uint64_t ms_to_ns(uint64_t ms) {
 }
 
 static inline uint64_t timer_deadline(const struct timer *timer) {
-  return saturating_add(ms_to_ns(timer->due_ms), timer->due_fraction);
+  return UNLIKELY(handle_has(timer, TIMER_DISTANT)) ? NEVER : timer->deadline;
 }
 
 /* Never fails. `timeout` only chooses the line to try. */
 void timer_queue_add(struct timers *timers, struct timer *timer, uint64_t timeout);
 void timer_queue_remove(struct timers *timers, struct timer *timer);
 
-/* The timer's deadline has changed. A later one need not be told unless it is TIMER_IN_LINE. */
+/* The timer's deadline has changed. One at or after its `key` need not be told. */
 void timer_queue_update(struct timers *timers, struct timer *timer);
 
 /* NULL if there is none. */
