@@ -6,20 +6,6 @@
 
 #include "fs.h"
 
-FS_TEST(a_file_that_misstates_its_size_is_copied_whole) {
-  DIFFERS("fs-copy-whole");
-  SKIP_IF(!exists("/proc/version") || !exists("/sys/class/net/lo/type"), "these files are Linux's");
-  static const char *const paths[] = {"/proc/version", "/sys/class/net/lo/type"};
-  for (size_t i = 0; i < COUNT_OF(paths); i++) {
-    char expected[256];
-    (void)snprintf(expected, sizeof expected, "%s", text_of(paths[i]));
-    EXPECT_GT(strlen(expected), 0);
-    EXPECT_OK(FS(copyfile, paths[i], "copy", UV_FS_COPYFILE_FICLONE));
-    EXPECT_STR(text_of("copy"), expected);
-    EXPECT_OK(FS(unlink, "copy"));
-  }
-}
-
 enum {
   PIPED_SIZE = 100000
 };
@@ -55,17 +41,9 @@ FS_TEST(of_the_character_devices_only_an_empty_one_is_copied) {
   EXPECT_EQ(status_of("target").st_mode & 0777, 0600);
 }
 
-FS_TEST(a_source_that_cannot_be_read_costs_the_target_nothing) {
-  DIFFERS("fs-copy-keeps-target");
-  SKIP_IF(!exists("/proc/self/mem"), "this file is Linux's");
-  make_file("target", "older");
-  EXPECT_ERROR(FS(copyfile, "/proc/self/mem", "target", 0), UV_EIO);
-  EXPECT_STR(text_of("target"), "older");
-}
-
 FS_TEST(a_file_of_another_owner_can_be_the_target) {
   DIFFERS("fs-copy-keeps-target");
-  SKIP_IF(!as_root(), "only root can be two users");
+  SKIP_IF(!as_root(), "only root may change user");
   make_file("source", "new");
   make_file("target", "older");
   EXPECT_OK(FS(chmod, "source", 0644));

@@ -40,13 +40,14 @@ TEST(a_write_with_a_callback_is_whole_if_its_result_can_say_so) {
   uv_fs_req_cleanup(&request);
 }
 
+#ifndef _WIN32 /* which has no device that gives bytes */
 TEST(a_sendfile_without_a_callback_stops_at_a_count_that_it_can_return) {
   DIFFERS("fs-count-fits");
-  SKIP_IF(on_windows() || under_sanitizer() || under_qemu(), "2 GiB must be quick to read here");
   uv_file null = prepare(loop);
   uv_file zeros = open_file("/dev/zero", UV_FS_O_RDONLY);
   expect_nearly_the_most(FS(sendfile, null, zeros, 0, (size_t)2304 * PIECE));
 }
+#endif
 
 FS_TEST(a_read_goes_on_past_any_number_of_empty_buffers) {
   DIFFERS("fs-empty-buffers");

@@ -23,7 +23,7 @@ static void put(const char *path, const char *text) {
 
 TEST_BARE(available_memory_counts_a_groups_cache_but_not_more_than_the_machine_has) {
   DIFFERS("available-memory");
-  SKIP_IF(under_sanitizer() || under_qemu(), "the runtime needs the real /proc");
+  SKIP_IF(under_sanitizer() || under_qemu(), "the tool has threads and memory of its own");
   enter_namespaces();
   EXPECT_OK(mount("none", "/proc", "tmpfs", 0, NULL));
   EXPECT_OK(mkdir("/proc/self", 0700));
@@ -40,7 +40,7 @@ TEST_BARE(available_memory_counts_a_groups_cache_but_not_more_than_the_machine_h
 
 TEST_BARE(available_memory_is_what_a_limit_on_the_process_leaves) {
   DIFFERS("available-memory");
-  SKIP_IF(under_sanitizer() || under_qemu(), "the runtime maps more than the limit");
+  SKIP_IF(under_sanitizer() || under_qemu(), "the address space is not the program's to limit");
   static const int resources[] = {RLIMIT_AS, RLIMIT_DATA};
   for (size_t i = 0; i < COUNT_OF(resources); i++) {
     rlim_t bytes = (rlim_t)128 << 20 >> i;
