@@ -166,6 +166,41 @@ TEST(a_connected_handle_takes_no_address_and_any_other_needs_one) {
   close_all(loop);
 }
 
+static void expect_address_to_outlast_a_peer(uv_loop_t *loop, const char *own, const char *peer) {
+  union address address, before = {0}, after = {0};
+  bool is_ip6 = strchr(own, ':');
+  EXPECT_OK(is_ip6 ? uv_ip6_addr(own, 0, &address.ip6) : uv_ip4_addr(own, 0, &address.ip4));
+  EXPECT_OK(uv_udp_init(loop, &receiver));
+  EXPECT_OK(uv_udp_bind(&receiver, &address.any, 0));
+  EXPECT_OK(uv_udp_getsockname(&receiver, &before.any, &(int){sizeof before}));
+  EXPECT_OK(is_ip6 ? uv_ip6_addr(peer, 9, &address.ip6) : uv_ip4_addr(peer, 9, &address.ip4));
+  for (int round = 0; round < 2; round++) {
+    EXPECT_OK(uv_udp_connect(&receiver, &address.any));
+    EXPECT_OK(uv_udp_connect(&receiver, NULL));
+    EXPECT_OK(uv_udp_getsockname(&receiver, &after.any, &(int){sizeof after}));
+    EXPECT_EQ(port_of(&after), port_of(&before));
+#ifdef __linux__ /* the BSDs go back to the wildcard */
+    EXPECT_MEM(&after, &before, sizeof after);
+#endif
+  }
+  port = port_of(&before);
+  EXPECT_OK(uv_udp_init(loop, &sender));
+  EXPECT_EQ(
+      uv_udp_try_send(&sender, text_buffer("x"), 1, is_ip6 ? loopback6(port) : loopback(port)), 1);
+  EXPECT_OK(uv_udp_recv_start(&receiver, lend_buffer, note_receive));
+  AWAIT_NOTES(loop, "receive:x");
+  close_all(loop);
+}
+
+TEST(a_port_that_the_system_chose_outlasts_a_disconnect) {
+  DIFFERS("udp-keeps-port");
+  expect_address_to_outlast_a_peer(loop, "127.0.0.1", "127.0.0.1");
+  expect_address_to_outlast_a_peer(loop, "0.0.0.0", "127.0.0.1");
+  SKIP_IF(!has_ipv6(), "no IPv6 on loopback");
+  expect_address_to_outlast_a_peer(loop, "::1", "::1");
+  expect_address_to_outlast_a_peer(loop, "::", "::1");
+}
+
 TEST(try_send2_sends_a_batch) {
   enum {
     BATCH = 3

@@ -1,4 +1,7 @@
-/* UDP on Linux: receiving in batches, and the error queue. */
+/* UDP on Linux: receiving in batches, and the error queue, and sockets that fill up. */
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "network.h"
 
 enum {
@@ -140,4 +143,22 @@ TEST(an_error_callback_may_stop_receiving_and_send) {
   EXPECT_LE(run_for(loop, 20), 5);
   EXPECT_NOTES("receive:ECONNREFUSED send:ok");
   close_all(loop);
+}
+
+TEST(a_send_never_waits_though_another_made_the_socket_blocking) {
+  DIFFERS("udp-never-blocks");
+  int ends[2], sent;
+  uv_buf_t text = *text_buffer("x");
+  EXPECT_OK(socketpair(AF_UNIX, SOCK_DGRAM, 0, ends));
+  EXPECT_OK(uv_udp_init(loop, &sender));
+  EXPECT_OK(uv_udp_open(&sender, ends[0]));
+  EXPECT_OK(fcntl(ends[0], F_SETFL, 0));
+  while ((sent = uv_udp_try_send(&sender, &text, 1, NULL)) > 0)
+    continue;
+  EXPECT_ERROR(sent, UV_EAGAIN);
+  EXPECT_ERROR(uv_udp_try_send2(&sender, 2, (uv_buf_t *[]){&text, &text}, (unsigned[]){1, 1},
+                                (struct sockaddr *[]){NULL, NULL}, 0),
+               UV_EAGAIN);
+  close_all(loop);
+  EXPECT_OK(close(ends[1]));
 }

@@ -13,7 +13,7 @@ int datagram_send(uv_os_sock_t socket, const struct datagram *datagrams, unsigne
     messages[i] = (struct mmsghdr){datagram_to_send(&datagrams[i]), 0};
   ssize_t sent;
   do
-    sent = sendmmsg(socket, messages, count, MSG_NOSIGNAL);
+    sent = sendmmsg(socket, messages, count, MSG_NOSIGNAL | MSG_DONTWAIT);
   while (interrupted(sent));
   return (int)count_of(sent);
 }

@@ -244,6 +244,7 @@ static void send_datagrams(uv_loop_t *loop, unsigned flags) {
     TRY(REQUEST(&sends[i], uv_udp_send(&sends[i], &sender, parts, 16, NULL, on_sent)));
   }
   await_text(&inbox, TEXT_SIZE);
+  TRY(uv_udp_connect(&sender, NULL));
 }
 
 SCENARIO(datagrams) {
