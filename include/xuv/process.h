@@ -19,6 +19,10 @@ typedef struct xuv_pty_options_s {
 /** Like uv_spawn(), with a new terminal that controls the child and is its descriptors 0 to 2.
  *  So `options` must leave those out or give them as UV_IGNORE. Closing the handle and both
  *  pipes hangs the terminal up. To end the child's input, type the key for it, such as Ctrl-D.
+ *
+ *  On Unix the terminal edits lines in UTF-8 unless the child's locale is another, and belongs to
+ *  the child's user. An inherited environment loses COLUMNS, LINES and TERMCAP, and gets
+ *  TERM=xterm if it has no TERM; one in `options` is passed as it is.
  *  On Windows the terminal ends with the child, even if the child's own children still use it.
  *  @return As uv_spawn(); UV_EINVAL for a bad size or slot, UV_EBUSY for a pipe in use, or
  *  UV_ENOTSUP before Windows 10 1809. */

@@ -3,15 +3,14 @@
  * After vfork() the child runs in our memory while this thread waits, which spares copying the
  * page tables. So it may only make system calls, and must never run a signal handler. */
 #include "proc/launch.h"
+#include "proc/pty_session.h"
 #include "unix.h"
 
 #include <fcntl.h>
 #include <grp.h>
 #include <pthread.h>
 #include <signal.h>
-#include <sys/ioctl.h>
 #include <sys/wait.h>
-#include <termios.h>
 
 #define STATUS_NOT_STARTED 127
 #define LAST_CLASSIC_SIGNAL 31
@@ -98,7 +97,7 @@ static int become_program(struct launch *launch, int *report) {
     return -errno;
   int error = arrange_descriptors(launch, report);
   if (!error && launch->on_terminal)
-    SET_UNINTERRUPTED(error, ioctl(STDIN_FILENO, TIOCSCTTY, 0));
+    error = pty_session_begin(launch);
   if (!error && options->cwd)
     SET_UNINTERRUPTED(error, chdir(options->cwd));
   if (!error)

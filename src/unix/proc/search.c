@@ -10,6 +10,8 @@
 
 char **launch_environment(const struct launch *launch) {
   static char *no_variables[] = {NULL};
+  if (launch->environment)
+    return launch->environment;
   char **environment = launch->options->env ? launch->options->env : environment_entries();
   return environment ? environment : no_variables;
 }

@@ -3,6 +3,7 @@
 #include "net/net.h"
 #include "proc/launch.h"
 #include "proc/pty.h"
+#include "proc/pty_session.h"
 #include "proc/reaper.h"
 #include "seam/child.h"
 #include "seam/os.h"
@@ -135,7 +136,6 @@ static int open_pipes(struct launch *launch) {
 }
 
 static int launch_init(struct launch *launch, const uv_process_options_t *options) {
-  static char *no_variables[] = {NULL};
   int slot_count = LARGER(options->stdio_count, STANDARD_SLOTS);
   size_t words = 0;
   while (options->args[words])
@@ -143,9 +143,11 @@ static int launch_init(struct launch *launch, const uv_process_options_t *option
 
   launch->options = options;
   launch->needs_fork = needs_fork(options);
-  launch->environment = options->env ? options->env : environment_entries();
-  if (!launch->environment)
-    launch->environment = no_variables;
+  if (launch->on_terminal && !options->env) {
+    launch->environment = pty_session_environment(launch_environment(launch));
+    if (!launch->environment)
+      return UV_ENOMEM;
+  }
   launch->shell_arguments = memory_allocate_zeroed(words + 2, sizeof(char *));
   launch->slots = memory_allocate_zeroed((size_t)slot_count, sizeof(struct slot));
   if (!launch->shell_arguments || !launch->slots)
@@ -165,6 +167,7 @@ static void launch_free(struct launch *launch) {
   }
   memory_free(launch->slots);
   memory_free(launch->shell_arguments);
+  memory_free(launch->environment);
 }
 
 static pid_t start(struct child *child, const uv_process_options_t *options,
