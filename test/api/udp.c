@@ -180,7 +180,7 @@ static void expect_address_to_outlast_a_peer(uv_loop_t *loop, const char *own, c
     EXPECT_OK(uv_udp_getsockname(&receiver, &after.any, &(int){sizeof after}));
     EXPECT_EQ(port_of(&after), port_of(&before));
 #ifdef __linux__ /* the BSDs go back to the wildcard */
-    EXPECT_MEM(&after, &before, sizeof after);
+    EXPECT_MEM((char *)&after, (char *)&before, sizeof after);
 #endif
   }
   port = port_of(&before);
