@@ -302,6 +302,6 @@ SCENARIO(connects_by_name) {
   allow_resolver_errors();
   faults_begin();
   TRY(REQUEST(&connect, xuv_tcp_connect_name(&connect, &client, "127.0.0.1", port, on_connect)));
-  EXPECT_OK(xuv_connect_set_timeout(&connect, 3600000));
+  MUST(xuv_connect_set_timeout(&connect, 3600000));
   accept_client(&server, &accepted);
 }
