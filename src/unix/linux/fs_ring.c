@@ -5,9 +5,6 @@
  * Each request is submitted as it is made, so none can outlive its descriptor in the queue. */
 #include "linux/fs_ring.h"
 
-#include <sys/mman.h>
-
-#include "base/atomic.h"
 #include "base/memory.h"
 #include "linux/statx.h"
 #include "linux/uring.h"
@@ -17,45 +14,20 @@
 enum {
   RING_DEPTH = 256,
   /* No more are in flight than there are completions, so these cannot overflow. */
-  RING_CAPACITY = 2 * RING_DEPTH,
-  SUBMISSIONS_SIZE = RING_DEPTH * sizeof(struct uring_submission)
+  RING_CAPACITY = 2 * RING_DEPTH
 };
 
 struct ring {
   struct loop_part part;
-  struct watcher watcher; /* its descriptor is -1 if no ring could be made */
-  struct uring_parameters layout;
-  char *queues;
-  struct uring_submission *submissions;
+  struct uring uring; /* not open if none could be made */
+  struct watcher watcher;
   unsigned in_flight;
 };
 
-static _Atomic uint32_t *word_at(const struct ring *ring, uint32_t offset) {
-  return (_Atomic uint32_t *)(void *)(ring->queues + offset);
-}
-
-static size_t queues_size(const struct ring *ring) {
-  return LARGER(ring->layout.submissions.order + RING_DEPTH * sizeof(uint32_t),
-                ring->layout.completions.entries + RING_CAPACITY * sizeof(struct uring_completion));
-}
-
-static void *map(const struct ring *ring, size_t size, off_t part) {
-  void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, ring->watcher.fd, part);
-  return memory == MAP_FAILED ? NULL : memory;
-}
-
 static void release(struct loop *loop, struct ring *ring) {
-  if (ring->queues)
-    munmap(ring->queues, queues_size(ring));
-  if (ring->submissions)
-    munmap(ring->submissions, SUBMISSIONS_SIZE);
-  if (ring->watcher.fd >= 0) {
+  if (uring_is_open(&ring->uring))
     watcher_drop(loop, &ring->watcher);
-    descriptor_close(ring->watcher.fd);
-  }
-  ring->queues = NULL;
-  ring->submissions = NULL;
-  ring->watcher.fd = -1;
+  uring_close(&ring->uring);
 }
 
 static void ring_close(struct loop *loop, struct loop_part *part) {
@@ -82,32 +54,18 @@ static void deliver(uv_fs_t *req, int result) {
 
 static void on_completions(struct loop *loop, struct watcher *watcher, unsigned events) {
   struct ring *ring = CONTAINER_OF(watcher, struct ring, watcher);
-  const struct uring_completion *entries = (void *)word_at(ring, ring->layout.completions.entries);
-  _Atomic uint32_t *head = word_at(ring, ring->layout.completions.head);
-  uint32_t tail = atomic_load(word_at(ring, ring->layout.completions.tail));
   (void)loop;
   (void)events;
-  for (uint32_t next = atomic_load_relaxed(head); next != tail; next++) {
-    const struct uring_completion *entry = &entries[next % RING_CAPACITY];
-    ring->in_flight--;
-    deliver((uv_fs_t *)(uintptr_t)entry->tag, entry->result); /* NOLINT(*-no-int-to-ptr) */
-  }
-  atomic_store(head, tail);
+  for (struct uring_completion entry; uring_take(&ring->uring, &entry); ring->in_flight--)
+    deliver((uv_fs_t *)(uintptr_t)entry.tag, entry.result); /* NOLINT(*-no-int-to-ptr) */
 }
 
 /* The last feature stands for Linux 5.17, before which reads of files could come back short. */
 static bool acquire(struct loop *loop, struct ring *ring) {
-  const uint32_t needed = URING_HAS_SINGLE_MAP | URING_HAS_NATIVE_WORKERS | URING_HAS_SKIPPING;
-  int fd = (int)syscall(SYS_io_uring_setup, RING_DEPTH, &ring->layout);
-  watcher_init(&ring->watcher, fd, on_completions);
-  if (fd < 0 || (ring->layout.features & needed) != needed)
+  if (!uring_open(&ring->uring, RING_DEPTH, RING_CAPACITY, 0,
+                  URING_HAS_NATIVE_WORKERS | URING_HAS_SKIPPING))
     return false;
-  ring->queues = map(ring, queues_size(ring), URING_MAP_QUEUES);
-  ring->submissions = map(ring, SUBMISSIONS_SIZE, URING_MAP_SUBMISSIONS);
-  if (!ring->queues || !ring->submissions)
-    return false;
-  for (uint32_t i = 0; i < RING_DEPTH; i++)
-    atomic_store_relaxed(word_at(ring, ring->layout.submissions.order) + i, i);
+  watcher_init(&ring->watcher, ring->uring.fd, on_completions);
   return watcher_set(loop, &ring->watcher, IO_READ) == 0;
 }
 
@@ -153,17 +111,11 @@ static bool describe(const uv_fs_t *req, struct uring_submission *entry) {
 bool ring_submit(uv_fs_t *req) {
   struct uring_submission entry;
   struct ring *ring = describe(req, &entry) ? ring_of(loop_of(req->loop)) : NULL;
-  if (!ring || ring->watcher.fd < 0 || ring->in_flight == RING_CAPACITY || !is_storage(entry.fd))
+  if (!ring || !uring_is_open(&ring->uring) || ring->in_flight == RING_CAPACITY ||
+      !is_storage(entry.fd))
     return false;
-
-  _Atomic uint32_t *tail = word_at(ring, ring->layout.submissions.tail);
-  uint32_t next = atomic_load_relaxed(tail);
-  ring->submissions[next % RING_DEPTH] = entry;
-  atomic_store(tail, next + 1);
-  if (syscall(SYS_io_uring_enter, ring->watcher.fd, 1, 0, 0, NULL, (size_t)0) != 1) {
-    atomic_store(tail, next); /* the kernel looks at the queue only during that call */
-    return false;
-  }
-  ring->in_flight++;
-  return true;
+  uring_queue(&ring->uring, &entry);
+  bool taken = uring_submit(&ring->uring);
+  ring->in_flight += taken;
+  return taken;
 }
