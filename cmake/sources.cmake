@@ -61,5 +61,6 @@ list(TRANSFORM xuv_shared REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/unix/\\0.c")
 file(GLOB_RECURSE xuv_sources CONFIGURE_DEPENDS src/common/*.c)
 file(GLOB xuv_unix_sources CONFIGURE_DEPENDS
   src/unix/*.c src/unix/net/*.c src/unix/fs/*.c src/unix/proc/*.c src/unix/system/*.c
-  src/unix/poller/${xuv_poller}*.c src/unix/notify/${xuv_poller}/*.c src/unix/${xuv_os}/*.c)
+  src/unix/poller/${xuv_poller}*.c src/unix/notify/${xuv_poller}/*.c src/unix/${xuv_os}/*.c
+  src/unix/${xuv_os}/*/*.c)
 list(APPEND xuv_sources ${xuv_unix_sources} ${xuv_shared})

@@ -44,7 +44,8 @@ struct io {
 struct transport {
   union {
     struct listener *listener;         /* while it listens */
-    struct descriptor_queue *received; /* else NULL, or what came over IPC */
+    struct descriptor_queue *received; /* else NULL, or what came over IPC, */
+    struct ring_stream *on_ring;       /* or the state of TCP on io_uring */
   };
   struct watcher watcher;
 };

@@ -1,6 +1,13 @@
 /* What TCP, pipes and the console share, and the calls that choose among them. */
 #include "transport.h"
 
+#include "seam/provider.h"
+
+const struct provider *provider_preferred(const struct loop *loop) {
+  (void)loop;
+  return NULL;
+}
+
 void transport_init(uv_stream_t *stream) {
   *transport_of(stream) = (struct transport){.handle = INVALID_HANDLE_VALUE};
   if (stream->type == UV_TCP)

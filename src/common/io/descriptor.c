@@ -5,7 +5,7 @@
 #include "io/stream.h"
 #include "io/udp.h"
 
-int uv_fileno(const uv_handle_t *handle, uv_os_fd_t *fd) {
+static int find_descriptor(const uv_handle_t *handle, uv_os_fd_t *fd) {
   const void *any = handle;
   switch (handle->type) {
   case UV_TCP:
@@ -18,13 +18,21 @@ int uv_fileno(const uv_handle_t *handle, uv_os_fd_t *fd) {
   }
 }
 
+int uv_fileno(const uv_handle_t *handle, uv_os_fd_t *fd) {
+  int error = find_descriptor(handle, fd);
+  uv_stream_t *stream = (uv_stream_t *)handle;
+  if (!error && handle->type == UV_TCP && stream_of(stream)->operations->share)
+    stream_of(stream)->operations->share(stream);
+  return error;
+}
+
 static int buffer_size(uv_handle_t *handle, enum socket_option option, int *value) {
   if (!handle || !value)
     return UV_EINVAL;
   if (handle->type != UV_TCP && handle->type != UV_NAMED_PIPE && handle->type != UV_UDP)
     return UV_ENOTSUP;
   uv_os_fd_t fd;
-  int error = uv_fileno(handle, &fd);
+  int error = find_descriptor(handle, &fd);
   if (error)
     return error;
   uv_os_sock_t socket = socket_from_fd(fd);
@@ -72,7 +80,7 @@ void descriptor_describe(struct description *description, const void *handle,
     handle = ((const xuv_stream_t *)handle)->lower;
     type = handle_of(handle)->type;
   }
-  if (uv_fileno(handle, &fd) != 0)
+  if (find_descriptor(handle, &fd) != 0)
     return;
   if (type == UV_TCP || type == UV_UDP)
     describe_socket(description, handle, socket_from_fd(fd), destination);

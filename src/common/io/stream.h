@@ -142,8 +142,8 @@ void connect_abort(struct stream *stream, int status);
 /* Calls the callback of a connect that has its result, and returns that. */
 int connect_finish(struct stream *stream);
 
-/* Where `req` leads, or NULL. */
-const struct sockaddr *connect_destination(const uv_connect_t *req);
+/* Where `req` leads, which it stores in `address`, or NULL. */
+const struct sockaddr *connect_destination(const uv_connect_t *req, union socket_address *address);
 
 /* stream_read.c */
 

@@ -5,15 +5,52 @@
 #include "io/provider.h"
 #include "io/udp.h"
 
-/* Kept for diagnostics, since the OS names no peer until the peer has answered. */
-static struct sockaddr **destination_of(const uv_connect_t *req) {
-  return REQUEST_ROOM(req, handle);
+/* The destination is kept for diagnostics, since the OS names no peer until the peer has answered.
+ * Its start lies over the request's queue links, which a connect does not use, and the rest in its
+ * room. Only where a word has 32 bits is that too small for IPv6, whose rest is then allocated. */
+enum {
+  PART_SIZE = 2 * sizeof(void *)
+};
+
+_Static_assert(sizeof(struct mail) >= PART_SIZE, "a request's links have two words");
+
+static void *destination_start(const uv_connect_t *req) {
+  return &request_of((uv_req_t *)req)->mail;
+}
+
+/* Fills in the start, and gives the size of the rest. */
+static size_t begin_destination(const uv_connect_t *req, union socket_address *address) {
+  memcpy(address, destination_start(req), PART_SIZE);
+  return LARGER(address_size(&address->any), PART_SIZE) - PART_SIZE;
+}
+
+static void *destination_rest(const uv_connect_t *req, size_t size) {
+  void **room = REQUEST_ROOM(req, handle);
+  return size > PART_SIZE ? *room : (void *)room;
+}
+
+static void keep_destination(uv_connect_t *req, const struct sockaddr *destination) {
+  union socket_address address = {0};
+  if (destination)
+    memcpy(&address, destination, address_size(destination));
+  memcpy(destination_start(req), &address, PART_SIZE);
+  size_t size = begin_destination(req, &address);
+  if (size > PART_SIZE)
+    *(void **)REQUEST_ROOM(req, handle) = memory_allocate(size);
+  if (destination_rest(req, size))
+    memcpy(destination_rest(req, size), (char *)&address + PART_SIZE, size);
+}
+
+static void forget_destination(const uv_connect_t *req) {
+  union socket_address address;
+  size_t size = begin_destination(req, &address);
+  if (size > PART_SIZE)
+    memory_free(destination_rest(req, size));
 }
 
 void connect_start(struct stream *stream, uv_connect_t *req, uv_connect_cb cb, int status,
                    const struct sockaddr *destination) {
-  void *copy = destination ? memory_allocate(address_size(destination)) : NULL;
-  *destination_of(req) = copy ? memcpy(copy, destination, address_size(destination)) : NULL;
+  keep_destination(req, destination);
   request_start(handle_loop(stream), req, UV_CONNECT);
   request_of((uv_req_t *)req)->status = status ? status : RESULT_PENDING;
   req->cb = cb;
@@ -23,9 +60,15 @@ void connect_start(struct stream *stream, uv_connect_t *req, uv_connect_cb cb, i
   stream_schedule(stream);
 }
 
-const struct sockaddr *connect_destination(const uv_connect_t *req) {
+const struct sockaddr *connect_destination(const uv_connect_t *req, union socket_address *address) {
   const struct stream *stream = stream_of(req->handle);
-  return stream_is_connecting(stream) && stream->connect == req ? *destination_of(req) : NULL;
+  if (!stream_is_connecting(stream) || stream->connect != req)
+    return NULL;
+  size_t size = begin_destination(req, address);
+  if (address_size(&address->any) == 0 || !destination_rest(req, size))
+    return NULL;
+  memcpy((char *)address + PART_SIZE, destination_rest(req, size), size);
+  return &address->any;
 }
 
 /* The first result stands. */
@@ -59,7 +102,7 @@ int connect_finish(struct stream *stream) {
   stream->role = status ? ROLE_UNCONNECTED : ROLE_OPEN;
   handle_clear(stream, STREAM_ADDRESS_IN_USE);
   attachments_notify(stream, STREAM_CONNECT_ENDED, 0);
-  memory_free(*destination_of(req));
+  forget_destination(req);
   request_finish(loop, req);
   if (req->cb)
     DISPATCH(loop, "connect", req->cb, req, status);
@@ -97,7 +140,7 @@ int uv_accept(uv_stream_t *server, uv_stream_t *client) {
   bool can_receive = client->type == UV_TCP || client->type == UV_NAMED_PIPE ||
                      (client->type == UV_UDP && stream_is_ipc(server));
   if (!can_receive || server->type == UV_STREAM || handle_is_closing(client) ||
-      client->loop != server->loop || provider_of(client) != provider_of(server))
+      client->loop != server->loop || provider_of(client)->create != provider_of(server)->create)
     return UV_EINVAL;
   int error = provider_of(server)->accept(server, (uv_handle_t *)client);
   if (error)

@@ -110,6 +110,24 @@ void writes_send(struct stream *stream) {
   }
 }
 
+void stream_retry_write(uv_stream_t *handle) {
+  struct stream *stream = stream_of(handle);
+  if (stream->writing == WRITE_WAITING)
+    stream->writing = WRITE_READY;
+  stream_send_now(stream);
+}
+
+void stream_account_write(uv_stream_t *handle, ssize_t result) {
+  struct stream *stream = stream_of(handle);
+  assert(stream->writing == WRITE_LENT);
+  stream->writing = WRITE_READY;
+  writes_account(stream, result);
+  if (result < 0)
+    stream_schedule(stream);
+  else
+    stream_send_now(stream);
+}
+
 void writes_fail(struct stream *stream, int status) {
   while (stream->writes.unsent && stream->writing != WRITE_LENT)
     request_queue_settle(&stream->writes, status);

@@ -81,6 +81,8 @@ int uv_tcp_init_ex(uv_loop_t *loop, uv_tcp_t *handle, unsigned int flags) {
                                           stream_describe};
   if (flags != AF_UNSPEC && flags != AF_INET && flags != AF_INET6)
     return UV_EINVAL;
+  if (!loop_of(loop)->provider)
+    loop_of(loop)->provider = provider_preferred(loop_of(loop));
   stream_init(loop, (uv_stream_t *)handle, &kind);
   provider_of(handle)->init_stream((uv_stream_t *)handle);
   uv_os_sock_t socket;

@@ -22,6 +22,7 @@ enum loop_part_id {
   PART_POOL,
   PART_FS,
   PART_FS_EVENTS,
+  PART_SOCKETS,
   PART_SIGNALS,
   PART_PROCESSES,
   PART_COUNT
@@ -32,6 +33,14 @@ struct loop_part {
   void (*close)(struct loop *loop, struct loop_part *part);
   /* uv_loop_fork() has reopened the poller. May be NULL. */
   int (*fork)(struct loop *loop, struct loop_part *part);
+};
+
+/* A source of events that the poller cannot watch, and which therefore watches the poller. */
+struct waiter {
+  /* As poller_wait(). If only its own events are ready it stores one that nobody owns. */
+  unsigned (*wait)(struct loop *loop, uint64_t timeout, struct poller_event *events);
+  /* Hands its own events to their owners, and returns their number. */
+  unsigned (*deliver)(struct loop *loop);
 };
 
 enum {
@@ -105,7 +114,9 @@ struct loop {
 
   const struct handle_kind *kinds[UV_HANDLE_TYPE_MAX]; /* of the handles made so far */
   struct loop_part *parts[PART_COUNT];
-  const struct provider *provider; /* of its sockets, or NULL for the OS */
+  const struct provider *provider;     /* of its sockets, or NULL for the OS */
+  const struct waiter *_Atomic waiter; /* or NULL */
+  atomic_bool is_embedded; /* another loop may wait on the poller, so there can be no waiter */
   struct poller poller;
   struct io io;
   struct timers timers;

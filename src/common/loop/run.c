@@ -135,8 +135,14 @@ int uv_loop_alive(const uv_loop_t *loop) {
   return loop_of(loop) && is_alive(loop_of(loop));
 }
 
-int uv_backend_fd(const uv_loop_t *loop) {
-  return loop_of(loop) ? poller_fd(&loop_of(loop)->poller) : -1;
+/* A waiter gives up its work at the next poll. */
+int uv_backend_fd(const uv_loop_t *public) {
+  struct loop *loop = loop_of(public);
+  if (!loop)
+    return -1;
+  if (!atomic_exchange(&loop->is_embedded, true) && atomic_load(&loop->waiter))
+    poller_wake(&loop->poller);
+  return poller_fd(&loop->poller);
 }
 
 int uv_backend_timeout(const uv_loop_t *public) {

@@ -56,7 +56,8 @@ static any_function describe_file_request(const uv_fs_t *req, struct description
 }
 
 static any_function describe_connect(const uv_connect_t *req, struct description *description) {
-  descriptor_describe(description, (const uv_handle_t *)req->handle, connect_destination(req));
+  union socket_address address;
+  descriptor_describe(description, req->handle, connect_destination(req, &address));
   return (any_function)req->cb;
 }
 

@@ -56,4 +56,9 @@ struct provider {
   int (*receive_error)(uv_os_sock_t socket, struct datagram *datagram);
 };
 
+struct loop;
+
+/* A provider of the OS's own sockets that the loop or the environment has asked for, or NULL. */
+const struct provider *provider_preferred(const struct loop *loop);
+
 #endif

@@ -51,6 +51,10 @@ struct stream_operations {
   /* The OS object, or UV_EBADF while there is none. */
   int (*descriptor)(const uv_stream_t *stream, uv_os_fd_t *fd);
 
+  /* The OS object of a TCP stream is being given to the user, to a child or over IPC. From now on
+   * others may read and write it, so nothing may be done ahead or put off. */
+  void (*share)(uv_stream_t *stream);
+
   int (*set_blocking)(uv_stream_t *stream, bool blocking);
 
   /* As `write`, for `size` > 0 bytes of `file` and without a copy. UV_EOF: the file ends at
@@ -108,5 +112,10 @@ void stream_on_written(uv_stream_t *handle, ssize_t result);
 void stream_on_shutdown(uv_stream_t *handle, int status);
 void stream_on_connected(uv_stream_t *handle, int status);
 void stream_on_connection(uv_stream_t *handle);
+
+/* For sending the writes of many streams together: as stream_on_writable() and stream_on_written(),
+ * but callbacks are left for later. So any operation but `write` may call these. */
+void stream_retry_write(uv_stream_t *handle);
+void stream_account_write(uv_stream_t *handle, ssize_t result);
 
 #endif

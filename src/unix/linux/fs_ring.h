@@ -4,6 +4,9 @@
 
 #include "loop/loop.h"
 
+/* Whether the loop or XUV_IO_URING has asked for io_uring, and the latter does not forbid it. */
+bool ring_is_wanted(const struct loop *loop);
+
 /* Gives the request to its loop's ring, which is made on first use. False if the request does not
  * suit a ring, or if the ring is full, missing or forbidden. */
 bool ring_submit(uv_fs_t *req);

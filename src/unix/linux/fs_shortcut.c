@@ -68,6 +68,10 @@ static const struct settings *settings(void) {
   return &chosen;
 }
 
+bool ring_is_wanted(const struct loop *loop) {
+  return loop->wants_io_uring ? settings()->ring_is_allowed : settings()->ring_is_default;
+}
+
 bool cached_is_allowed(void) {
   return settings()->may_go_inline;
 }
@@ -166,8 +170,7 @@ enum shortcut fs_shortcut_try(uv_fs_t *req) {
     return SHORTCUT_NONE;
   const struct settings *set = settings();
   enum shortcut outcome = set->may_go_inline ? try_inline(req) : SHORTCUT_NONE;
-  bool wants_ring =
-      loop_of(req->loop)->wants_io_uring ? set->ring_is_allowed : set->ring_is_default;
+  bool wants_ring = ring_is_wanted(loop_of(req->loop));
   return outcome == SHORTCUT_NONE && wants_ring && ring_submit(req) ? SHORTCUT_TAKEN : outcome;
 }
 

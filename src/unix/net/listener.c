@@ -5,7 +5,8 @@
 
 enum {
   LONGEST_BURST = 32,
-  CLIENTS_PER_MISS = 32
+  CLIENTS_PER_MISS = 32,
+  BUSY_BURST = 4, /* from which clients are taken many at once, if there is a way */
 };
 
 struct listener {
@@ -13,6 +14,12 @@ struct listener {
   unsigned burst;      /* how many clients to take, if the next event follows at once */
   unsigned backoff;    /* how many to take singly first */
   uint32_t last_batch; /* in which it had an event */
+
+  uv_stream_t *stream;
+  accept_many take_many; /* or NULL */
+  int ahead[MOST_CLIENTS_AHEAD];
+  unsigned next, end;     /* those of `ahead` that have not been offered */
+  struct deferred resume; /* offers them, since no event will */
 };
 
 int transport_listen(uv_stream_t *stream, int backlog) {
@@ -27,16 +34,28 @@ int transport_listen(uv_stream_t *stream, int backlog) {
     memory_free(listener);
     return error;
   }
-  *listener = (struct listener){.accepted = -1, .burst = 1};
+  *listener = (struct listener){.accepted = -1, .burst = 1, .stream = stream};
+  deferred_init(&listener->resume);
   transport->listener = listener;
   watcher_start(handle_loop(stream), &transport->watcher, IO_READ);
   return 0;
+}
+
+void listener_take_many_by(uv_stream_t *stream, accept_many accept) {
+  transport_of(stream)->listener->take_many = accept;
+}
+
+static bool has_clients_ahead(const struct listener *listener) {
+  return listener && listener->next < listener->end;
 }
 
 void listener_close(uv_stream_t *stream) {
   struct listener *listener = transport_of(stream)->listener;
   if (listener->accepted >= 0)
     descriptor_close(listener->accepted);
+  while (has_clients_ahead(listener))
+    descriptor_close(listener->ahead[listener->next++]);
+  deferred_cancel(&listener->resume);
   memory_free(listener);
   transport_of(stream)->listener = NULL;
 }
@@ -44,7 +63,9 @@ void listener_close(uv_stream_t *stream) {
 /* Returns whether to try for another. */
 static bool accept_one(struct loop *loop, uv_stream_t *stream) {
   struct transport *transport = transport_of(stream);
-  int fd = descriptor_accept(transport->watcher.fd);
+  struct listener *listener = transport->listener;
+  int fd = has_clients_ahead(listener) ? listener->ahead[listener->next++]
+                                       : descriptor_accept(transport->watcher.fd);
   if (fd == UV_EINTR || fd == UV_ECONNABORTED || fd == UV_EAGAIN)
     return fd != UV_EAGAIN;
   if (fd < 0) {
@@ -53,11 +74,38 @@ static bool accept_one(struct loop *loop, uv_stream_t *stream) {
     loop_report_trouble(loop, stream, "cannot accept a connection", fd);
     return false;
   }
-  transport->listener->accepted = fd;
+  listener->accepted = fd;
   stream_on_connection(stream);
   if (transport->listener && transport->listener->accepted >= 0)
     watcher_stop(loop, &transport->watcher, IO_READ);
   return transport->watcher.wanted != 0;
+}
+
+static void offer_clients_ahead(struct deferred *resume) {
+  uv_stream_t *stream = CONTAINER_OF(resume, struct listener, resume)->stream;
+  struct transport *transport = transport_of(stream);
+  while (has_clients_ahead(transport->listener) && transport->listener->accepted < 0)
+    (void)accept_one(handle_loop(stream), stream);
+  if (transport->listener)
+    deferred_cancel(resume);
+}
+
+/* Returns whether there were any. */
+static bool accept_ahead(struct loop *loop, uv_stream_t *stream, struct listener *listener) {
+  if (!has_clients_ahead(listener)) {
+    if (!listener->take_many || listener->burst < BUSY_BURST || !stream_is_private(stream) ||
+        listener->last_batch + 1 != loop->io.batch || handle_has(stream, STREAM_SERIAL_ACCEPTS))
+      return false;
+    listener->next = 0;
+    listener->end = listener->take_many(loop, stream_watcher(stream)->fd, listener->ahead);
+    if (listener->end == 0)
+      return false;
+    listener->last_batch = loop->io.batch;
+    if (listener->end == 1)
+      listener->burst /= 2;
+  }
+  offer_clients_ahead(&listener->resume);
+  return true;
 }
 
 /* An accept that finds nobody costs nearly as much as one that does, while one client for each
@@ -66,6 +114,8 @@ static bool accept_one(struct loop *loop, uv_stream_t *stream) {
  * blocking, a miss would block. */
 void listener_on_ready(struct loop *loop, uv_stream_t *stream) {
   struct listener *listener = transport_of(stream)->listener;
+  if (accept_ahead(loop, stream, listener))
+    return;
   bool in_burst = listener->burst > 1 && listener->last_batch + 1 == loop->io.batch &&
                   !handle_has(stream, STREAM_SERIAL_ACCEPTS) &&
                   !descriptor_is_blocking(stream_watcher(stream)->fd);
@@ -91,6 +141,8 @@ static int take_waiting(uv_stream_t *server) {
     return -1;
   int fd = listener->accepted;
   listener->accepted = -1;
+  if (has_clients_ahead(listener))
+    deferred_queue(&handle_loop(server)->pending, &listener->resume, offer_clients_ahead);
   watcher_start(handle_loop(server), stream_watcher(server), IO_READ);
   return fd;
 }

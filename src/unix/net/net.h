@@ -12,7 +12,16 @@ enum {
   STREAM_PTY_MASTER = 0x10000000, /* whose end of file Linux reports as EIO */
   STREAM_IS_PIPE = 0x08000000,
   STREAM_TAKES_NOWAIT = 0x04000000, /* RWF_NOWAIT, as far as is known */
+  STREAM_SHARED = 0x02000000,       /* marked by a `share` operation */
 };
+
+/* Whether nobody else can have the stream's descriptor. Only for streams that can `share`. */
+static inline bool stream_is_private(const uv_stream_t *stream) {
+  return handle_has(stream, STREAM_MADE_HERE) && !handle_has(stream, STREAM_SHARED);
+}
+
+/* The operations that transport_init() gives a stream. */
+const struct stream_operations *transport_operations(void);
 
 static inline struct transport *transport_of(const void *stream) {
   return &stream_of(stream)->transport;
@@ -46,6 +55,16 @@ bool descriptor_is_blocking(int fd);
 
 void listener_on_ready(struct loop *loop, uv_stream_t *stream);
 void listener_close(uv_stream_t *stream);
+
+enum {
+  MOST_CLIENTS_AHEAD = 32
+};
+
+/* Accepts up to MOST_CLIENTS_AHEAD at once, and gives their number. That is 0 after any error. */
+typedef unsigned (*accept_many)(struct loop *loop, int listener, int *clients);
+
+/* Has a busy listener use `accept`, for as long as it is private. */
+void listener_take_many_by(uv_stream_t *stream, accept_many accept);
 
 /* recvmsg() on an IPC pipe, keeping the descriptors that come along. */
 ssize_t ipc_read(uv_stream_t *stream, const uv_buf_t *buffer);

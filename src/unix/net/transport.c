@@ -98,6 +98,10 @@ static const struct stream_operations operations = {
     .input_error = input_error,
 };
 
+const struct stream_operations *transport_operations(void) {
+  return &operations;
+}
+
 void transport_init(uv_stream_t *stream) {
   stream_of(stream)->operations = &operations;
   transport_of(stream)->received = NULL;

@@ -1,8 +1,14 @@
 /* Sockets outside Linux: no abstract names, no error queue, and hardware addresses as AF_LINK. */
 #include "net/net.h"
+#include "seam/provider.h"
 #include "system/system_unix.h"
 
 #include <net/if_dl.h>
+
+const struct provider *provider_preferred(const struct loop *loop) {
+  (void)loop;
+  return NULL;
+}
 
 int pipe_folder_flags(void) {
   return 0;
