@@ -10,11 +10,6 @@ static void close_opened(uv_fs_t *request) {
   uv_fs_req_cleanup(request);
 }
 
-static void note_access(uv_fs_t *request) {
-  note_status(NULL, "access", request->result);
-  uv_fs_req_cleanup(request);
-}
-
 /* Opening a FIFO waits for its other end. */
 TEST(blocked_file_calls_hold_up_neither_jobs_nor_other_file_calls) {
   DIFFERS("elastic-pool");
@@ -27,9 +22,10 @@ TEST(blocked_file_calls_hold_up_neither_jobs_nor_other_file_calls) {
     EXPECT_OK(uv_fs_open(loop, &opens[i], "fifo", O_RDONLY, 0, close_opened));
   for (size_t i = 0; i < COUNT_OF(jobs); i++)
     EXPECT_OK(uv_queue_work(loop, &jobs[i], blocked_job, NULL));
-  EXPECT_OK(uv_fs_access(loop, &access, "fifo", F_OK, note_access));
+  EXPECT_OK(uv_fs_access(loop, &access, "fifo", F_OK, uv_fs_req_cleanup));
   gate_await(COUNT_OF(jobs));
-  AWAIT_NOTES(loop, "access:ok");
+  RUN_UNTIL(loop, loop->active_reqs.count == COUNT_OF(opens) + COUNT_OF(jobs));
+  EXPECT_OK(access.result);
 
   gate_open();
   int other_end = open("fifo", O_RDWR);

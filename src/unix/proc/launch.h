@@ -18,7 +18,7 @@ struct slot {
 
 struct launch {
   const uv_process_options_t *options;
-  char **environment;
+  char **environment;     /* made for a child on a pty, or NULL */
   char **shell_arguments; /* the arguments, with room for one more in front */
   struct slot *slots;
   int slot_count;   /* at least the standard ones */

@@ -10,7 +10,6 @@
 #include "system/system_unix.h"
 #include "unix.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <strings.h>
@@ -21,18 +20,11 @@
 #define PIPE_CAPACITY 65536
 
 /* uvloop runs preexec_fn, which may drop privileges, from a fork handler. */
-static bool is_python_host(void) {
-  if (dlsym(RTLD_DEFAULT, "Py_IsInitialized"))
-    return true;
-  (void)dlerror();
-  return false;
-}
-
 static bool needs_fork(const uv_process_options_t *options) {
   const char *setting = os_setting("XUV_SPAWN");
   /* The C library changes the user of every thread that it finds in its memory. */
   return options->flags & (UV_PROCESS_SETUID | UV_PROCESS_SETGID) ||
-         (setting && strcasecmp(setting, "fork") == 0) || is_python_host();
+         (setting && strcasecmp(setting, "fork") == 0) || os_hosts_python();
 }
 
 /* The kernel discards the status of a child whose parent ignores SIGCHLD. */

@@ -1,6 +1,7 @@
 /* Scenarios for sockets, pipes and names. */
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <xuv.h>
 
@@ -95,6 +96,24 @@ SCENARIO(named_pipes) {
   await_text_and_end();
   CLOSE(&server, NULL);
   UNHARMED(EXPECT(access("socket", F_OK) != 0 || fault_has_harmed()));
+}
+
+SCENARIO(long_pipe_names) {
+  static uv_pipe_t server, client;
+  static uv_connect_t connect;
+  char path[256];
+  int split = snprintf(path, sizeof path, "%0200d", 0);
+  EXPECT_OK(mkdir(path, 0700));
+  (void)snprintf(path + split, sizeof path - (size_t)split, "/socket");
+  EXPECT_OK(uv_pipe_init(loop, &server, 0));
+  EXPECT_OK(uv_pipe_init(loop, &client, 0));
+  allow_error(UV_EACCES); /* what binding gives for a missing folder */
+  faults_begin();
+  TRY(uv_pipe_bind(&server, path));
+  start_listening(&server);
+  uv_pipe_connect(&connect, &client, path, on_connect);
+  REQUEST(&connect, 0);
+  await_requests();
 }
 
 static void open_ends(uv_loop_t *loop, uv_pipe_t pipes[2], const int ends[2], int ipc) {
