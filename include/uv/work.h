@@ -11,7 +11,7 @@ extern "C" {
 /** The job. It runs on a pool thread, so it must leave the loop and its handles alone. */
 typedef void (*uv_work_cb)(uv_work_t *req);
 
-/** Runs on the loop's thread once the job is done (0) or withdrawn (UV_ECANCELED). */
+/** Runs on the loop's thread once the job is done (0) or cancelled (UV_ECANCELED). */
 typedef void (*uv_after_work_cb)(uv_work_t *req, int status);
 
 /** The whole buffer has been filled (0), or its contents must not be used (an error). */

@@ -1,4 +1,4 @@
-/* Reaching a loop from another thread, and winding one down. */
+/* Reaching a loop from another thread, and shutting one down. */
 #ifndef XUV_LOOP_H
 #define XUV_LOOP_H
 

@@ -44,7 +44,7 @@ typedef enum {
 /** Something worth a line in a log. It lasts until the xuv_notice_cb returns. */
 typedef struct xuv_notice_s {
   xuv_notice_type type;
-  const char *text;          /**< The whole story, in one line with no newline. */
+  const char *text;          /**< The whole message, in one line with no newline. */
   const uv_handle_t *handle; /**< The handle concerned, or NULL. */
   int error;                 /**< For trouble, its UV_E*. */
   uint64_t duration;         /**< For a slow callback, in ns. */
@@ -88,7 +88,7 @@ typedef enum {
 /** A phase's name, such as "timers", or NULL if there is no such phase. */
 UV_EXTERN const char *xuv_phase_name(xuv_phase phase);
 
-/** Durations, in ns. A percentile is at most 7% above the truth, and never below it. */
+/** Durations, in ns. A percentile is at most 7% above the true value, and never below it. */
 typedef struct xuv_percentiles_s {
   uint64_t count;
   uint64_t p50;

@@ -10,7 +10,7 @@ extern "C" {
 
 /** A queue of jobs, served in order by threads that start on demand. Any number of loops may share
  *  one, and the xuv_pool_* calls are safe on any thread. The first workers, as many as its size,
- *  last as long as the pool; others retire after a few seconds unused. */
+ *  last as long as the pool; others exit after a few seconds unused. */
 typedef struct xuv_pool_s xuv_pool_t;
 
 /** A pool's size is the most jobs that it runs at once, or XUV_POOL_ELASTIC. */
@@ -23,7 +23,7 @@ enum {
 /** A pool at one moment. */
 typedef struct xuv_pool_info_s {
   unsigned int size;    /**< As it was last set. */
-  unsigned int threads; /**< Workers: busy, idle or retiring. */
+  unsigned int threads; /**< Workers: busy, idle or exiting. */
   unsigned int running; /**< Jobs that have begun. */
   unsigned int waiting; /**< Jobs that have not. */
 } xuv_pool_info_t;

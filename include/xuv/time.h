@@ -1,4 +1,4 @@
-/* Time in nanoseconds, and time that is not real. */
+/* Time in nanoseconds, and virtual time. */
 #ifndef XUV_TIME_H
 #define XUV_TIME_H
 
@@ -15,7 +15,7 @@ UV_EXTERN uint64_t xuv_now_ns(const uv_loop_t *loop);
  *  as the OS can. Repeats keep to the grid `timeout + n * repeat`: lateness does not add up, and
  *  periods that were missed altogether are skipped.
  *
- *  The other uv_timer_*() calls work on such a timer, and still speak in milliseconds, rounded up.
+ *  The other uv_timer_*() calls work on such a timer, and still use milliseconds, rounded up.
  *  @return 0, or UV_EINVAL if `cb` is NULL or the timer is closing. */
 UV_EXTERN int xuv_timer_start_ns(uv_timer_t *timer, uv_timer_cb cb, uint64_t timeout,
                                  uint64_t repeat);
@@ -23,7 +23,8 @@ UV_EXTERN int xuv_timer_start_ns(uv_timer_t *timer, uv_timer_cb cb, uint64_t tim
 /** What moves a loop's time. uv_hrtime() is always real. */
 typedef enum {
   XUV_CLOCK_REAL,    /**< The OS's monotonic clock; the default. */
-  XUV_CLOCK_VIRTUAL, /**< Jumps to the next timer when no I/O is ready and no pool job is out. */
+  XUV_CLOCK_VIRTUAL, /**< Jumps to the next timer when no I/O is ready and no pool job is pending.
+                      */
   XUV_CLOCK_MANUAL   /**< Only xuv_clock_advance(). */
 } xuv_clock_mode;
 

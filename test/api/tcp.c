@@ -1,5 +1,6 @@
 /* TCP: binding, listening, connecting, options and resets. */
 #include "network.h"
+#include "probes.h"
 
 static uv_tcp_t server, client, accepted;
 static uv_connect_t connecting;
@@ -121,8 +122,8 @@ TEST(reuseport_lets_listeners_share_a_port) {
   EXPECT_OK(uv_tcp_init(loop, &server));
   EXPECT_OK(uv_tcp_init(loop, &client));
   int status = uv_tcp_bind(&server, loopback(0), UV_TCP_REUSEPORT);
-  SKIP_IF(status == UV_ENOTSUP, "this system does not balance a shared port");
-  EXPECT_OK(status);
+  EXPECT_ERROR(status, can_balance_ports() ? 0 : UV_ENOTSUP);
+  SKIP_IF(!can_balance_ports(), "this system cannot balance a port");
   EXPECT_OK(uv_listen(STREAM_OF(&server), 1, note_connection));
   EXPECT_OK(uv_tcp_bind(&client, loopback(tcp_port(&server)), UV_TCP_REUSEPORT));
   EXPECT_OK(uv_listen(STREAM_OF(&client), 1, note_connection));

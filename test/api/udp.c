@@ -1,5 +1,6 @@
 /* UDP. */
 #include "network.h"
+#include "probes.h"
 
 static uv_udp_t sender, receiver;
 static uv_udp_send_t s1 = {.data = "s1"}, s2 = {.data = "s2"};
@@ -52,9 +53,9 @@ TEST(bind_returns_its_errors) {
 static void share_a_port(uv_loop_t *loop, unsigned flag) {
   EXPECT_OK(uv_udp_init(loop, &receiver));
   EXPECT_OK(uv_udp_init(loop, &sender));
-  int status = uv_udp_bind(&receiver, loopback(0), flag);
-  SKIP_IF(status == UV_ENOTSUP && flag == UV_UDP_REUSEPORT, "this system cannot balance a port");
-  EXPECT_OK(status);
+  bool is_supported = flag != UV_UDP_REUSEPORT || can_balance_ports();
+  EXPECT_ERROR(uv_udp_bind(&receiver, loopback(0), flag), is_supported ? 0 : UV_ENOTSUP);
+  SKIP_IF(!is_supported, "this system cannot balance a port");
   EXPECT_OK(uv_udp_bind(&sender, loopback(udp_port(&receiver)), flag));
   close_all(loop);
 }
@@ -318,8 +319,8 @@ TEST(a_source_member_receives_from_that_source_only) {
   EXPECT_ERROR(uv_udp_set_source_membership(&receiver, group, local, "nonsense", UV_JOIN_GROUP),
                UV_EINVAL);
   int status = uv_udp_set_source_membership(&receiver, group, local, "127.0.0.2", UV_JOIN_GROUP);
-  SKIP_IF(status == UV_ENOSYS, "this system has no source membership");
-  EXPECT_OK(status);
+  EXPECT_ERROR(status, has_source_multicast() ? 0 : UV_ENOSYS);
+  SKIP_IF(!has_source_multicast(), "this system has no source membership");
   SKIP_IF(under_wine(), "Wine swaps the source and the interface of a membership");
   EXPECT_OK(uv_udp_recv_start(&receiver, lend_buffer, note_receive));
   send_to_group("unheard");
@@ -408,7 +409,7 @@ TEST(a_bad_membership_does_not_bind_the_handle) {
 
 TEST(an_unbound_ipv6_socket_takes_an_ipv6_hop_limit) {
   DIFFERS("udp-hops-before-bind");
-  SKIP_IF(!has_ipv6(), "no IPv6");
+  SKIP_IF(!has_ipv6(), "no IPv6 on loopback");
   EXPECT_OK(uv_udp_init_ex(loop, &sender, AF_INET6));
   EXPECT_OK(uv_udp_set_ttl(&sender, 9));
   EXPECT_EQ(option_of(&sender, IPPROTO_IPV6, IPV6_UNICAST_HOPS), 9);

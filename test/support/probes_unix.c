@@ -18,6 +18,22 @@ bool can_make_symbolic_links(void) {
   return true;
 }
 
+bool can_balance_ports(void) {
+#if defined(__linux__) || defined(__FreeBSD__)
+  return true;
+#else
+  return false;
+#endif
+}
+
+bool has_source_multicast(void) {
+#if defined(__NetBSD__) || defined(__OpenBSD__)
+  return false;
+#else
+  return true;
+#endif
+}
+
 int niceness(void) {
   return getpriority(PRIO_PROCESS, 0);
 }

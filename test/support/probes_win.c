@@ -17,6 +17,14 @@ bool can_make_symbolic_links(void) {
   return GetLastError() != ERROR_PRIVILEGE_NOT_HELD;
 }
 
+bool can_balance_ports(void) {
+  return false;
+}
+
+bool has_source_multicast(void) {
+  return true;
+}
+
 int niceness(void) {
   return GetPriorityClass(GetCurrentProcess()) == IDLE_PRIORITY_CLASS ? 19 : 0;
 }

@@ -117,7 +117,8 @@ void describe_request(const uv_req_t *request, struct description *description) 
 
 void describe_make_printable(char *text) {
   for (unsigned char *at = (unsigned char *)text; *at; at++) {
-    if (at[0] == 0xC2 && at[1] >= 0x80 && at[1] < 0xA0) /* terminals obey U+0080 to U+009F too */
+    if (at[0] == 0xC2 && at[1] >= 0x80 &&
+        at[1] < 0xA0) /* terminals interpret U+0080 to U+009F too */
       at[0] = at[1] = '?';
     else if (*at < ' ' || *at == 0x7F)
       *at = '?';
@@ -127,12 +128,12 @@ void describe_make_printable(char *text) {
 const char *names_find(struct names *names, any_function function) {
   if (!function)
     return "";
-  size_t home = (uintptr_t)function / 16 % NAMES_KEPT;
-  size_t slot = home;
+  size_t first_slot = (uintptr_t)function / 16 % NAMES_KEPT;
+  size_t slot = first_slot;
   while (names->functions[slot] && names->functions[slot] != function) {
     slot = (slot + 1) % NAMES_KEPT;
-    if (slot == home)
-      break; /* all are taken, so this one makes way */
+    if (slot == first_slot)
+      break; /* all are taken, so this one is replaced */
   }
   if (names->functions[slot] != function) {
     names->functions[slot] = function;

@@ -11,7 +11,7 @@ static uv_fs_t request;
 static uv_loop_t *file_loop;
 
 static void on_file(uv_fs_t *finished) {
-  settle_request(finished, 0, "a file request");
+  complete_request(finished, 0, "a file request");
 }
 
 static int64_t finish(int refusal) {

@@ -173,12 +173,12 @@ static void do_nothing(uv_work_t *request) {
 }
 
 static void after_work(uv_work_t *request, int status) {
-  settle_request(request, status == UV_ECANCELED ? 0 : status, "work");
+  complete_request(request, status == UV_ECANCELED ? 0 : status, "work");
 }
 
 static void after_random(uv_random_t *request, int status, void *bytes, size_t size) {
   static const char zeros[8];
-  settle_request(request, status, "random bytes");
+  complete_request(request, status, "random bytes");
   EXPECT(status || memcmp((char *)bytes + size - sizeof zeros, zeros, sizeof zeros) != 0);
 }
 

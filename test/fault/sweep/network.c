@@ -169,7 +169,7 @@ SCENARIO(passed_handles) {
 }
 
 static void on_pumped(xuv_pump_t *pump, int status) {
-  settle_request(pump, status, "a pump");
+  complete_request(pump, status, "a pump");
 }
 
 static void on_idle(uv_stream_t *stream) {
@@ -220,7 +220,7 @@ SCENARIO(files_sent_by_the_pool) {
 /* Datagrams */
 
 static void on_sent(uv_udp_send_t *request, int status) {
-  settle_request(request, status, "a send");
+  complete_request(request, status, "a send");
 }
 
 static void lend_chunks(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
@@ -285,13 +285,13 @@ static void allow_resolver_errors(void) {
 }
 
 static void on_addresses(uv_getaddrinfo_t *request, int status, struct addrinfo *addresses) {
-  settle_request(request, status, "a lookup");
+  complete_request(request, status, "a lookup");
   EXPECT((status == 0) == (addresses != NULL));
   uv_freeaddrinfo(addresses);
 }
 
 static void on_names(uv_getnameinfo_t *request, int status, const char *host, const char *service) {
-  settle_request(request, status, "a reverse lookup");
+  complete_request(request, status, "a reverse lookup");
   EXPECT_STR(host, status ? NULL : "127.0.0.1");
   EXPECT_STR(service, status ? NULL : "80");
 }

@@ -62,7 +62,7 @@ void abandon_if_failed(void) {
     longjmp(abandoned, 1);
 }
 
-int64_t judge(int64_t result, const char *what) {
+int64_t check_result(int64_t result, const char *what) {
   observe(result, what);
   abandon_if_failed();
   return result;
@@ -74,14 +74,14 @@ bool wants_retry(int64_t result, const char *what) {
   while (errors[position] && errors[position] != fault->error)
     position++;
   if (result >= 0 || run.has_failed || fault->kind != FAULT_ONCE || position % 2) {
-    run.result = judge(result, what);
+    run.result = check_result(result, what);
     return false;
   }
   expect_explained(result, what);
   return true;
 }
 
-int64_t judge_retry(int64_t result, const char *what) {
+int64_t check_retry(int64_t result, const char *what) {
   abandon_if_failed();
   if (result < 0)
     FAIL("%s gave %s when it was tried again", what, status_name(result));
@@ -108,9 +108,9 @@ int owe_callback(void *request, int result) {
   return result;
 }
 
-void settle_request(void *request, int64_t status, const char *what) {
+void complete_request(void *request, int64_t status, const char *what) {
   if (uv_req_get_data(request) != &run)
-    FAIL("a callback for %s that is not owed", what);
+    FAIL("a callback for %s that is not pending", what);
   uv_req_set_data(request, NULL);
   run.requests--;
   observe(status, what);
@@ -121,15 +121,15 @@ void await_requests(void) {
 }
 
 void on_connect(uv_connect_t *request, int status) {
-  settle_request(request, status, "a connect");
+  complete_request(request, status, "a connect");
 }
 
 void on_write(uv_write_t *request, int status) {
-  settle_request(request, status, "a write");
+  complete_request(request, status, "a write");
 }
 
 void on_shutdown(uv_shutdown_t *request, int status) {
-  settle_request(request, status, "a shutdown");
+  complete_request(request, status, "a shutdown");
 }
 
 /* The text */

@@ -53,10 +53,10 @@ bool fault_has_harmed(void);
 void allow_error(int error);
 
 /* Gives the result of a call. If that is an error, the scenario is abandoned. */
-#define MUST(call) judge(call, #call)
+#define MUST(call) check_result(call, #call)
 
 /* The same, but for half of the faults the call is made again, and then has to work. */
-#define TRY(call) (wants_retry(call, #call) ? judge_retry(call, #call) : last_result())
+#define TRY(call) (wants_retry(call, #call) ? check_retry(call, #call) : last_result())
 
 /* For a callback: an error abandons the scenario when it next waits. Gives whether there is none.
  */
@@ -67,9 +67,10 @@ bool observe(int64_t status, const char *what);
   while (abandon_if_failed(), !(condition))                                                        \
   iterate()
 
-/* The result of `call`, which starts `request`. If it is accepted, exactly one callback is owed. */
+/* The result of `call`, which starts `request`. If it is accepted, exactly one callback must
+ * follow. */
 #define REQUEST(request, call) owe_callback(request, call)
-void settle_request(void *request, int64_t status, const char *what);
+void complete_request(void *request, int64_t status, const char *what);
 void await_requests(void);
 
 void on_connect(uv_connect_t *request, int status);
@@ -101,9 +102,9 @@ int start_reading(void *stream, struct inbox *inbox);
 void await_text(const struct inbox *inbox, size_t size);
 
 /* What the macros expand to. */
-int64_t judge(int64_t result, const char *what);
+int64_t check_result(int64_t result, const char *what);
 bool wants_retry(int64_t result, const char *what);
-int64_t judge_retry(int64_t result, const char *what);
+int64_t check_retry(int64_t result, const char *what);
 int64_t last_result(void);
 void abandon_if_failed(void);
 void iterate(void);
