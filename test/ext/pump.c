@@ -111,6 +111,8 @@ TEST(a_reset_ends_a_pump_whose_target_has_stalled) {
   EXPECT(!uv_is_readable(STREAM_OF(&inlet)) && outlet.write_queue_size > 0);
   EXPECT_OK(xuv_pump_cancel(&back));
   AWAIT_NOTES(loop, "back:pump:ECANCELED");
+  EXPECT_ERROR(xuv_pump_cancel(&pump), UV_EBUSY);
+  EXPECT_ERROR(xuv_pump_abort(&back), UV_EBUSY);
   close_all(loop);
 }
 

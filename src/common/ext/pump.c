@@ -35,6 +35,7 @@ struct pump {
   uv_timer_t stall;
 };
 
+/* NULL once its callback has been called. */
 static struct pump *pump_of(const xuv_pump_t *req) {
   return req->reserved_more[0];
 }
@@ -60,6 +61,7 @@ static void finish(struct pump *pump, int status) {
   deferred_cancel(&pump->deferred);
   uv_timer_stop(&pump->stall);
   memory_free(pump);
+  req->reserved_more[0] = NULL;
   request_finish(loop, req);
   if (req->cb)
     DISPATCH(loop, "pump", req->cb, req, status);
@@ -79,7 +81,8 @@ static void cancel(struct pump *pump, bool waits_for_chunk) {
 static void on_stall(uv_timer_t *timer) {
   struct pump *pump = CONTAINER_OF(timer, struct pump, stall);
   uv_stream_t *from = pump->req->from;
-  int error = uv_is_readable(from) ? stream_input_error(from) : 0;
+  /* After a cancel the user may be reading, and the error is then for that reader. */
+  int error = uv_is_readable(from) && !stream_is_reading(from) ? stream_input_error(from) : 0;
   if (!error)
     return;
   handle_clear(from, STREAM_READABLE | STREAM_WRITABLE); /* as after a read that fails */
@@ -225,14 +228,14 @@ int xuv_pump(xuv_pump_t *req, uv_stream_t *from, uv_stream_t *to, xuv_pump_cb cb
 }
 
 int xuv_pump_cancel(xuv_pump_t *req) {
-  if (pump_of(req)->state != PUMP_RUNNING)
+  if (!pump_of(req) || pump_of(req)->state != PUMP_RUNNING)
     return UV_EBUSY;
   cancel(pump_of(req), true);
   return 0;
 }
 
 int xuv_pump_abort(xuv_pump_t *req) {
-  if (pump_of(req)->state == PUMP_ENDING)
+  if (!pump_of(req) || pump_of(req)->state == PUMP_ENDING)
     return UV_EBUSY;
   cancel(pump_of(req), false);
   return 0;
