@@ -135,7 +135,7 @@ int os_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(v
   return 0;
 }
 
-/* By the time a DLL hears of an exit, Windows has ended every other thread. */
+/* By the time a DLL is told of an exit, Windows has ended every other thread. */
 void os_at_exit(void (*callback)(void)) {
   (void)callback;
 }

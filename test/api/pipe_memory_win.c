@@ -4,7 +4,7 @@
 static LONG until_failure, blocks;
 static uv_loop_t loop;
 static uv_pipe_t server, client, accepted;
-static uv_tcp_t passenger;
+static uv_tcp_t sent_handle;
 static uv_connect_t connecting;
 static uv_write_t writing;
 static uv_shutdown_t ending;
@@ -53,7 +53,8 @@ static void on_written(uv_write_t *request, int status) {
 static void on_connected(uv_connect_t *request, int status) {
   uv_stream_t *stream = request->handle;
   if (went_well(status) && went_well(uv_read_start(stream, lend_buffer, on_read)))
-    went_well(uv_write2(&writing, stream, text_buffer("x"), 1, STREAM_OF(&passenger), on_written));
+    went_well(
+        uv_write2(&writing, stream, text_buffer("x"), 1, STREAM_OF(&sent_handle), on_written));
 }
 
 static void on_connection(uv_stream_t *listener, int status) {
@@ -65,7 +66,7 @@ static void pass_a_socket(void) {
   EXPECT_OK(uv_pipe_init(&loop, &server, 0));
   EXPECT_OK(uv_pipe_init(&loop, &client, 1));
   EXPECT_OK(uv_pipe_init(&loop, &accepted, 1));
-  if (went_well(uv_tcp_init_ex(&loop, &passenger, AF_INET)) &&
+  if (went_well(uv_tcp_init_ex(&loop, &sent_handle, AF_INET)) &&
       went_well(uv_pipe_bind(&server, pipe_name())) &&
       went_well(uv_listen(STREAM_OF(&server), 1, on_connection)))
     uv_pipe_connect(&connecting, &client, pipe_name(), on_connected);

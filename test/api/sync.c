@@ -195,13 +195,13 @@ THREAD(wait_for_ever) {
   uv_mutex_unlock(&mutex);
 }
 
-static uint64_t patience;
+static uint64_t wait_timeout;
 
-THREAD(wait_patiently) {
+THREAD(wait_with_timeout) {
   uv_mutex_lock(&mutex);
   passed++;
   while (!guarded)
-    EXPECT_OK(uv_cond_timedwait(&condition, &mutex, patience));
+    EXPECT_OK(uv_cond_timedwait(&condition, &mutex, wait_timeout));
   guarded++;
   uv_mutex_unlock(&mutex);
 }
@@ -215,14 +215,14 @@ TEST_BARE(a_broadcast_wakes_every_waiter) {
 }
 
 TEST_BARE(a_timed_wait_that_is_woken_succeeds) {
-  patience = UINT64_C(3600000000000);
-  wake_waiters(1, wait_patiently, uv_cond_signal);
+  wait_timeout = UINT64_C(3600000000000);
+  wake_waiters(1, wait_with_timeout, uv_cond_signal);
 }
 
 TEST_BARE(the_longest_timeout_does_not_wrap_round) {
   DIFFERS("cond-longest-timeout");
-  patience = UINT64_MAX;
-  wake_waiters(1, wait_patiently, uv_cond_signal);
+  wait_timeout = UINT64_MAX;
+  wake_waiters(1, wait_with_timeout, uv_cond_signal);
 }
 
 TEST_BARE(a_timeout_counts_from_the_call_and_leaves_the_mutex_held) {

@@ -177,7 +177,7 @@ TEST(jobs_in_flight_stay_the_parent_s_and_are_cancelled_in_a_forked_child) {
   AWAIT_NOTES(loop, "running:work:ok waiting:work:ok");
 }
 
-/* The child has no worker, so all that it will ever hear of its jobs is there already. */
+/* The child has no worker, so all that it will ever be told of its jobs is there already. */
 static void run_dry(uv_loop_t *loop) {
   for (int turn = 0; uv_run(loop, UV_RUN_NOWAIT); turn++)
     EXPECT_LT(turn, 10000);

@@ -130,7 +130,7 @@ static void lend_a_little(uv_handle_t *handle, size_t suggested, uv_buf_t *buffe
   buffer->len = 1000;
 }
 
-/* Each round takes too little for the loop to hear that there is room. */
+/* Each round takes too little for the loop to be told that there is room. */
 static void expect_slow_reader_to_count(uv_loop_t *loop, uv_alloc_cb lend, int reads) {
   EXPECT_OK(uv_write(&request, near_end, bulk_buffer(), 1, NULL));
   EXPECT_OK(xuv_stream_set_idle_timeout(near_end, 200, note_idle_stream));

@@ -75,13 +75,13 @@ TEST(clients_wait_without_a_spin_until_descriptors_return) {
 
 TEST(a_handle_that_cannot_be_received_costs_none_of_the_bytes) {
   uv_pipe_t sender, receiver;
-  uv_tcp_t passenger;
+  uv_tcp_t sent_handle;
   uv_write_t request = {0};
   SKIP_IF(under_qemu(), "qemu does not pass on a control message that was cut");
-  tcp_listener(loop, &passenger, note_connection);
+  tcp_listener(loop, &sent_handle, note_connection);
   pipe_pair(loop, &sender, &receiver, 1);
-  EXPECT_OK(
-      uv_write2(&request, STREAM_OF(&sender), text_buffer("text"), 1, STREAM_OF(&passenger), NULL));
+  EXPECT_OK(uv_write2(&request, STREAM_OF(&sender), text_buffer("text"), 1, STREAM_OF(&sent_handle),
+                      NULL));
   EXPECT_OK(uv_read_start(STREAM_OF(&receiver), lend_buffer, note_read));
   leave_free(0);
   AWAIT_NOTES(loop, "read:text");

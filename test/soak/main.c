@@ -6,7 +6,7 @@
 #include "soak.h"
 
 enum {
-  PATIENCE_S = 120
+  TIME_LIMIT_S = 120
 };
 
 void fail(const char *rule, int error, const char *file, int line) {
@@ -53,7 +53,7 @@ static void on_hang(int number) {
 }
 
 void watchdog_feed(void) {
-  alarm(PATIENCE_S);
+  alarm(TIME_LIMIT_S);
 }
 
 int main(int count, char **arguments) {

@@ -1,4 +1,4 @@
-/* An attachment is state that something else keeps for a stream, and hears what happens to it.
+/* An attachment is state that something else keeps for a stream, and is told of its events.
  * Pumps, timeouts and filters are built on this, so the stream itself knows of none of them. */
 #ifndef XUV_IO_ATTACHMENT_H
 #define XUV_IO_ATTACHMENT_H

@@ -68,14 +68,22 @@ bool dns_port_is_out_of_range(const char *service) {
   return port < 0 || port > UINT16_MAX;
 }
 
+static int find_for_connect(const struct query *query, struct addrinfo **result) {
+  char name[LONGEST_HOST_NAME + 1];
+  (void)snprintf(name, sizeof name, "%s", query->node);
+  if (hosts_file_rules_out(name, query->hints->ai_family))
+    return UV_EAI_NODATA;
+  return resolver_find_addresses(name, query->service, query->hints, result);
+}
+
 static void find_addresses(void *request) {
   uv_getaddrinfo_t *req = request;
   struct address_lookup *lookup = request;
   const struct query *query = lookup->query;
   if (query->service && dns_port_is_out_of_range(query->service))
     lookup->result = UV_EAI_SERVICE;
-  else if (query->for_connect && hosts_file_rules_out(query->node, query->hints->ai_family))
-    lookup->result = UV_EAI_NODATA;
+  else if (query->for_connect)
+    lookup->result = find_for_connect(query, &req->addrinfo);
   else
     lookup->result =
         resolver_find_addresses(query->node, query->service, query->hints, &req->addrinfo);

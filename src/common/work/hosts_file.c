@@ -11,8 +11,8 @@ enum {
 };
 
 struct scan {
-  const char *name;
-  unsigned listed;
+  char *name;
+  unsigned wanted, listed;
   enum {
     AT_ADDRESS,
     AT_NAMES,
@@ -46,10 +46,13 @@ static void end_word(struct scan *scan) {
     return;
   scan->word[scan->length] = '\0';
   scan->length = 0;
-  if (scan->place == AT_ADDRESS)
+  if (scan->place == AT_ADDRESS) {
     scan->line_families = families_of(scan->word);
-  else if (is_same_name(scan->word, scan->name))
+  } else if (is_same_name(scan->word, scan->name)) {
     scan->listed |= scan->line_families;
+    if (scan->line_families & scan->wanted)
+      memcpy(scan->name, scan->word, strlen(scan->name));
+  }
   scan->place = AT_NAMES;
 }
 
@@ -62,11 +65,11 @@ static void scan_byte(struct scan *scan, char byte) {
     scan->place = byte == '#' ? AT_COMMENT : AT_ADDRESS;
 }
 
-bool hosts_file_rules_out(const char *name, int family) {
+bool hosts_file_rules_out(char *name, int family) {
   uv_file file = resolver_open_hosts_file();
   if (file < 0)
     return false;
-  struct scan scan = {.name = name};
+  struct scan scan = {.name = name, .wanted = family == AF_INET ? LISTED_IP4 : LISTED_IP6};
   char block[4096];
   uv_buf_t buffer = uv_buf_init(block, sizeof block);
   ssize_t size;
@@ -75,5 +78,5 @@ bool hosts_file_rules_out(const char *name, int family) {
       scan_byte(&scan, block[i]);
   end_word(&scan);
   os_fs_close(file);
-  return size == 0 && scan.listed == (family == AF_INET ? LISTED_IP6 : LISTED_IP4);
+  return size == 0 && scan.listed && !(scan.listed & scan.wanted);
 }

@@ -8,7 +8,8 @@ enum {
   LONGEST_HOST_NAME = 255
 };
 
-/* Whether the file lists the ASCII `name`, but with no address of `family`. This blocks. */
-bool hosts_file_rules_out(const char *name, int family);
+/* Whether the file lists the ASCII `name`, but with no address of `family`. Otherwise `name`
+ * is given the letter case that it has there, which musl's resolver needs. This blocks. */
+bool hosts_file_rules_out(char *name, int family);
 
 #endif

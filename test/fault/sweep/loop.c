@@ -233,11 +233,11 @@ static void on_wait_timeout(uv_timer_t *timer) {
  * to see that with, or to give the job, the job has to wait for them. */
 SCENARIO(growing_pools) {
   static uv_work_t jobs[5];
-  static uv_timer_t patience;
+  static uv_timer_t wait_limit;
   EXPECT(xuv_default_pool());
   EXPECT_OK(uv_sem_init(&gate, 0));
-  EXPECT_OK(uv_timer_init(loop, &patience));
-  EXPECT_OK(uv_timer_start(&patience, on_wait_timeout, 30, 30));
+  EXPECT_OK(uv_timer_init(loop, &wait_limit));
+  EXPECT_OK(uv_timer_start(&wait_limit, on_wait_timeout, 30, 30));
   EXPECT_OK(REQUEST(jobs, uv_queue_work(loop, jobs, wait_at_gate, after_work)));
   begin();
   for (uv_work_t *job = jobs + 1; job < jobs + 5; job++)

@@ -148,11 +148,11 @@ SCENARIO(plain_pipes) {
 
 SCENARIO(passed_handles) {
   static uv_pipe_t pipes[2];
-  static uv_tcp_t passenger, received;
+  static uv_tcp_t sent_handle, received;
   static uv_write_t writes[2];
   uv_buf_t parts[] = {text_part(0, 40), text_part(40, TEXT_SIZE)};
   uv_os_sock_t ends[2];
-  int port = tcp_listener(loop, &passenger, on_connection);
+  int port = tcp_listener(loop, &sent_handle, on_connection);
   EXPECT_OK(uv_tcp_init(loop, &received));
   faults_begin();
   TRY(uv_socketpair(SOCK_STREAM, 0, ends, UV_NONBLOCK_PIPE, 0));
@@ -160,7 +160,7 @@ SCENARIO(passed_handles) {
   TRY(start_reading(&pipes[0], &inbox));
   for (int i = 0; i < 2; i++)
     TRY(REQUEST(&writes[i], uv_write2(&writes[i], STREAM_OF(&pipes[1]), &parts[i], 1,
-                                      STREAM_OF(&passenger), on_write)));
+                                      STREAM_OF(&sent_handle), on_write)));
   await_text(&inbox, TEXT_SIZE);
   EXPECT_EQ(uv_pipe_pending_count(&pipes[0]), 2);
   EXPECT(uv_pipe_pending_type(&pipes[0]) == UV_TCP || fault_has_harmed());

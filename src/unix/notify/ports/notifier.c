@@ -84,7 +84,7 @@ static int events_of(int happened, bool is_directory) {
   return happened & ~changes ? UV_RENAME : UV_CHANGE;
 }
 
-/* The association is renewed before the user hears of the event, so what changes in between is
+/* The association is renewed before the user is told of the event, so what changes in between is
  * there to be seen. */
 static void on_event(struct file_watch *watch, int happened) {
   int events = events_of(happened, watch->source->is_directory);
