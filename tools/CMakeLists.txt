@@ -5,7 +5,8 @@ if(WIN32)
 endif()
 
 add_executable(xuv-run
-  xuv-run/environment.c xuv-run/main.c xuv-run/program.c xuv-run/report.c xuv-run/settings.c)
+  xuv-run/environment.c xuv-run/main.c xuv-run/program.c xuv-run/report.c xuv-run/settings.c
+  xuv-run/signature.c)
 target_link_libraries(xuv-run PRIVATE xuv::static)
 add_dependencies(xuv-run xuv_dropin)
 set_target_properties(xuv-run PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

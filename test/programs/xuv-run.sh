@@ -57,6 +57,29 @@ for program in built-in stripped script; do
   expect_failure 126 'has libuv compiled in' env PATH="$PWD:$PATH" "$launcher" "$program"
 done
 
+# So is one from which macOS would hide xuv, but a script is run without its protected env.
+cc -o sign "$here/xuv-run/sign.c"
+mkdir signed
+allow='<key>com.apple.security.cs.allow-dyld-environment-variables</key> <true/>'
+foreign='<key>com.apple.security.cs.disable-library-validation</key>'
+./sign signed/env universal 0 15 ''
+./sign signed/restricted thin 0x800 0 ''
+./sign signed/hardened thin 0x10000 0 "$allow$foreign<false/>"
+./sign signed/entitled universal 0x10000 0 "$allow$foreign<true/>"
+./sign signed/plain thin 2 0 ''
+expect_failure 126 'signed/env is protected by macOS' "$launcher" signed/env node
+expect_failure 126 'is protected by macOS' "$launcher" signed/restricted
+expect_failure 126 'has the hardened runtime' "$launcher" signed/hardened
+for program in entitled plain; do # The trace is looked at only once a program has passed.
+  expect_failure 125 'cannot write the trace' "$launcher" --trace missing/out.json "signed/$program"
+done
+printf '#!%s/signed/hardened\n' "$PWD" >script
+expect_failure 126 'has the hardened runtime' "$launcher" ./script
+printf '#!%s/signed/env -S printf [%%s] a\n' "$PWD" >script
+expect_equal "$("$launcher" ./script 'b c')" '[a][./script][b c]'
+printf '#!%s/signed/env NAME=value printf\n' "$PWD" >script
+expect_failure 126 'signed/env is protected by macOS' "$launcher" ./script
+
 # It wins over Node.js's RPATH, also from a prefix that has moved to a path with a space.
 cp -R "$prefix" 'moved prefix'
 'moved prefix/bin/xuv-run' "$cache/node/bin/node" -p 'fs.readFileSync("/proc/self/maps", "utf8")' >maps

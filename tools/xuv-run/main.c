@@ -81,7 +81,7 @@ int main(int argc, char **argv) {
   if (*word == NULL)
     fail(EXIT_OWN_FAILURE, "no program to run; see xuv-run --help");
 
-  program_check(*word);
+  word = program_check(word);
   environment_preload_xuv();
   if (trace != NULL)
     settings_trace(trace); /* last, so that a mistake does not cost the old trace */

@@ -3,7 +3,6 @@
 #include "xuv-run.h"
 
 #include <fcntl.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,12 +12,8 @@
 
 enum {
   LONGEST_INTERPRETER_LINE = 256,
+  MOST_WORDS = LONGEST_INTERPRETER_LINE / 2,
   DEEPEST_INTERPRETER = 4
-};
-
-struct image {
-  char *bytes;
-  size_t size;
 };
 
 static bool is_program(const char *path) {
@@ -71,23 +66,77 @@ static bool has_libuv_inside(const struct image *image) {
   return has_code && !HOLDS(image, "libxuv.") && !HOLDS(image, "XUV_TRACE");
 }
 
-/* The program on a script's first line, seen through env(1); NULL if there is none. */
-static char *interpreter_of(const struct image *script) {
+/* Splits a script's first line into `words`, which end with NULL and are never freed. */
+static void read_interpreter_line(const struct image *script, char *words[MOST_WORDS]) {
   size_t length = script->size < LONGEST_INTERPRETER_LINE ? script->size : LONGEST_INTERPRETER_LINE;
   char *line = text_format("%.*s", (int)length - 2, script->bytes + 2);
   line[strcspn(line, "\n")] = '\0';
-
   char *rest;
-  const char *word = strtok_r(line, " \t", &rest);
-  const char *base = word != NULL ? strrchr(word, '/') : NULL;
-  if (base != NULL && strcmp(base, "/env") == 0) {
-    do
-      word = strtok_r(NULL, " \t", &rest);
-    while (word != NULL && (word[0] == '-' || strchr(word, '=') != NULL));
-  }
-  char *interpreter = word != NULL ? locate(word) : NULL;
-  free(line);
-  return interpreter;
+  for (char *text = line; (*words = strtok_r(text, " \t", &rest)) != NULL; text = NULL)
+    words++;
+}
+
+static bool is_env(const char *path) {
+  const char *base = path != NULL ? strrchr(path, '/') : NULL;
+  return base != NULL && strcmp(base, "/env") == 0;
+}
+
+/* The program that the `words` of an interpreter line come to, seen through env(1). */
+static char **interpreter_among(char **words) {
+  if (!is_env(*words))
+    return words;
+  do
+    words++;
+  while (*words != NULL && (**words == '-' || strchr(*words, '=') != NULL));
+  return words;
+}
+
+static const char *obstacle_of(const char *path) {
+  struct stat status;
+  struct image image;
+  if (stat(path, &status) != 0 || !image_map(&image, path, status.st_size))
+    return NULL;
+  const char *obstacle = signature_obstacle(&image);
+  munmap(image.bytes, image.size);
+  return obstacle;
+}
+
+static void check_signature(const char *path) {
+  const char *obstacle = obstacle_of(path);
+  if (obstacle != NULL)
+    fail(EXIT_CANNOT_RUN,
+         "%s %s, which drops the setting that loads xuv; "
+         "give xuv-run the program that uses libuv, in a build that is not signed so",
+         path, obstacle);
+}
+
+/* Whether env(1) would only look the interpreter up, and pass on the words that follow it. */
+static bool is_plain_env(char **words) {
+  char **interpreter = interpreter_among(words);
+  if (!is_env(*words) || *interpreter == NULL ||
+      interpreter != words + (strcmp(words[1], "-S") == 0 ? 2 : 1))
+    return false;
+  while (*interpreter != NULL && strpbrk(*interpreter, "\\$#'\"") == NULL)
+    interpreter++;
+  return *interpreter == NULL;
+}
+
+static size_t count_words(char **words) {
+  size_t count = 0;
+  while (words[count] != NULL)
+    count++;
+  return count;
+}
+
+static char **script_command(char **interpreter, const char *script, char **arguments) {
+  size_t before = count_words(interpreter), after = count_words(arguments);
+  char **command = (char **)calloc(before + 1 + after + 1, sizeof *command);
+  if (command == NULL)
+    fail(EXIT_OWN_FAILURE, "out of memory");
+  memcpy((void *)command, (void *)interpreter, before * sizeof *command);
+  command[before] = text_format("%s", script);
+  memcpy((void *)(command + before + 1), (void *)arguments, after * sizeof *command);
+  return command;
 }
 
 static bool changes_identity(const struct stat *status) {
@@ -95,30 +144,31 @@ static bool changes_identity(const struct stat *status) {
          ((status->st_mode & S_ISGID) != 0 && status->st_gid != getgid());
 }
 
-/* Gives the next file to check if `path` is a script, else NULL. */
-static char *check_file(const char *path) {
+/* Sets `words` to the interpreter line if `path` is a script, and else to none. */
+static void check_file(const char *path, char *words[MOST_WORDS]) {
   struct stat status;
   struct image image;
+  words[0] = NULL;
   if (stat(path, &status) != 0)
-    return NULL;
+    return;
+  check_signature(path);
   if (changes_identity(&status))
     fail(EXIT_CANNOT_RUN, "%s is set-uid or set-gid, so the loader would ignore xuv", path);
   if (!image_map(&image, path, status.st_size))
-    return NULL;
+    return;
 
-  char *interpreter = NULL;
   if (memcmp(image.bytes, "#!", 2) == 0)
-    interpreter = interpreter_of(&image);
+    read_interpreter_line(&image, words);
   else if (has_libuv_inside(&image))
     fail(EXIT_CANNOT_RUN,
          "%s has libuv compiled in and cannot be switched to xuv; "
          "use a build that links libuv as a shared library",
          path);
   munmap(image.bytes, image.size);
-  return interpreter;
 }
 
-void program_check(const char *name) {
+char **program_check(char **command) {
+  const char *name = *command;
   char *path = locate(name);
   if (path == NULL && strchr(name, '/') != NULL && access(name, F_OK) == 0)
     fail(EXIT_CANNOT_RUN, "%s is not an executable file", name);
@@ -126,9 +176,17 @@ void program_check(const char *name) {
     fail(EXIT_NOT_FOUND, "%s: program not found", name);
 
   for (int depth = 0; path != NULL && depth <= DEEPEST_INTERPRETER; depth++) {
-    char *next = check_file(path);
+    char *words[MOST_WORDS];
+    check_file(path, words);
+    char **interpreter = interpreter_among(words);
+    /* macOS protects env(1), with which most scripts begin. So its work is done here. */
+    if (depth == 0 && is_plain_env(words) && obstacle_of(*words) != NULL)
+      command = script_command(interpreter, path, command + 1);
+    else if (is_env(*words))
+      check_signature(*words);
     free(path);
-    path = next;
+    path = *interpreter != NULL ? locate(*interpreter) : NULL;
   }
   free(path);
+  return command;
 }

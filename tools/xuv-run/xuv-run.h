@@ -2,6 +2,9 @@
 #ifndef XUV_RUN_H
 #define XUV_RUN_H
 
+#include <stdbool.h>
+#include <stddef.h>
+
 /* As env(1) and the shell use them. */
 enum exit_status {
   EXIT_OWN_FAILURE = 125,
@@ -25,7 +28,17 @@ void environment_set(const char *name, const char *value);
 /* Makes every program started from now on load xuv in place of libuv. */
 void environment_preload_xuv(void);
 
-/* Fails unless `name`, looked for as a shell would, is a program that xuv can be loaded into. */
-void program_check(const char *name);
+/* Fails unless `command`, whose program is looked for as a shell would, can have xuv loaded into
+ * it. Gives the command to execute: the same, or one that does the same without losing xuv. */
+char **program_check(char **command);
+
+/* A file's contents. */
+struct image {
+  char *bytes;
+  size_t size;
+};
+
+/* What keeps macOS from loading xuv into the program, to follow its name in a message; or NULL. */
+const char *signature_obstacle(const struct image *image);
 
 #endif
