@@ -52,7 +52,8 @@ install_packages() {
     quietly as_root env DEBIAN_FRONTEND=noninteractive \
       apt-get -qy -o DPkg::Lock::Timeout=300 --no-install-recommends install "$@"
     ;;
-  dnf | zypper | pkg) as_root "$manager" install -y "$@" ;;
+  dnf | zypper) as_root "$manager" install -y "$@" ;;
+  pkg) as_root env ASSUME_ALWAYS_YES=yes pkg install "$@" ;; # illumos's has no -y, and never asks.
   pacman) as_root pacman -S --needed --noconfirm "$@" ;;
   apk) as_root apk add "$@" ;;
   brew) brew install "$@" ;;
