@@ -2,11 +2,11 @@
 # A system takes its own folder whole, and the shared files that its list names.
 
 set(xuv_shared_linux
-  posix/clocks posix/semaphore posix/thread_name
+  posix/clocks posix/semaphore posix/thread_clock posix/thread_name
   posix/descriptor_create posix/datagram_batch posix/source_membership
   posix/file_entry_type posix/file_sync posix/file_times
   posix/environment posix/launch posix/usage
-  posix/pty posix/pty_name posix/terminal)
+  posix/pty posix/pty_exit posix/pty_name posix/pty_output posix/terminal)
 
 set(xuv_shared_except_linux
   posix/fs_shortcut posix/process posix/pty posix/random posix/socket posix/symbol
@@ -17,31 +17,31 @@ set(xuv_shared_darwin ${xuv_shared_except_linux}
   bsd/socket_sharing posix/datagram_single posix/source_membership
   bsd/file_status posix/file_entry_type
   bsd/sysctl
-  posix/pty_name posix/terminal)
+  posix/pty_exit bsd/pty_output posix/pty_name posix/terminal)
 
 set(xuv_shared_bsd ${xuv_shared_except_linux}
-  posix/clocks posix/semaphore posix/thread_state
+  posix/clocks posix/semaphore posix/thread_clock posix/thread_state
   bsd/socket_sharing posix/datagram_batch posix/descriptor_create
   posix/file_entry_type posix/file_sync
   bsd/directory_stream bsd/sysctl bsd/title posix/environment posix/launch
-  posix/terminal)
+  bsd/pty_output posix/terminal)
 
 set(xuv_shared_freebsd ${xuv_shared_bsd}
   posix/thread_name posix/source_membership bsd/file_status posix/usage posix/pty_name)
 
 set(xuv_shared_netbsd ${xuv_shared_bsd}
-  bsd/no_source_membership bsd/file_status posix/file_copy posix/file_volume)
+  bsd/no_source_membership bsd/file_status posix/file_copy posix/file_volume posix/pty_exit)
 
 set(xuv_shared_openbsd ${xuv_shared_bsd}
   posix/processors bsd/no_source_membership posix/file_copy posix/file_volume posix/usage
-  posix/pty_name_locked)
+  posix/pty_exit posix/pty_name_locked)
 
 set(xuv_shared_sunos ${xuv_shared_except_linux}
   posix/clocks posix/processors posix/semaphore posix/thread_name posix/thread_state
   posix/datagram_single posix/descriptor_create posix/source_membership
   posix/file_sync posix/file_times posix/file_volume
   posix/environment posix/launch
-  posix/pty_name_locked)
+  posix/pty_exit posix/pty_name_locked posix/pty_output)
 
 file(GLOB_RECURSE xuv_internal_headers CONFIGURE_DEPENDS src/common/*.h src/${xuv_family}/*.h)
 
@@ -51,11 +51,6 @@ if(WIN32)
 endif()
 
 set(xuv_shared ${xuv_shared_${xuv_os}})
-# The emulation of kqueue has enough of macOS to run these parts of it too.
-if(xuv_emulation AND xuv_poller STREQUAL "kqueue")
-  list(REMOVE_ITEM xuv_shared posix/launch)
-  list(APPEND xuv_shared darwin/launch bsd/directory_stream)
-endif()
 list(TRANSFORM xuv_shared REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/unix/\\0.c")
 
 file(GLOB_RECURSE xuv_sources CONFIGURE_DEPENDS src/common/*.c)
@@ -64,3 +59,13 @@ file(GLOB xuv_unix_sources CONFIGURE_DEPENDS
   src/unix/poller/${xuv_poller}*.c src/unix/notify/${xuv_poller}/*.c src/unix/${xuv_os}/*.c
   src/unix/${xuv_os}/*/*.c)
 list(APPEND xuv_sources ${xuv_unix_sources} ${xuv_shared})
+
+# The emulation of kqueue has enough of macOS and the BSDs to run these parts of theirs too. It
+# chooses the launcher and the rule for exits itself, at run time.
+if(xuv_emulation AND xuv_poller STREQUAL "kqueue")
+  list(FILTER xuv_sources EXCLUDE REGEX "/(descriptor_create|launch|pty_exit|pty_output|socket_sharing)\\.c$")
+  foreach(part IN ITEMS bsd/pty_output bsd/socket_sharing darwin/descriptor_create
+      darwin/directory_stream darwin/fsevents)
+    list(APPEND xuv_sources "${PROJECT_SOURCE_DIR}/src/unix/${part}.c")
+  endforeach()
+endif()

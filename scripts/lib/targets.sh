@@ -48,18 +48,29 @@ configure_for() {
 }
 
 # test_port NAME [CTEST-ARGUMENT...]: the whole suite or, with TEST_IN_PART set, the layouts and the
-# tests that lean hardest on the poller and the C library.
+# tests that lean hardest on the poller and the C library, or those that $part names.
 test_port() {
   if [ -z "${TEST_IN_PART:-}" ]; then
     build_and_test "$@"
     return
   fi
-  part='seam/poller_unix api/fs_event api/fs_file api/loop_unix api/process api/signal_unix
-    api/stream api/system api/tty_unix api/udp'
+  : "${part:=seam/poller_unix api/fs_event api/fs_file api/loop_unix api/process api/signal_unix
+    api/stream api/system api/tty_unix api/udp}"
   name=$1
   shift
   # shellcheck disable=SC2046,SC2086 # The list is split on purpose.
   build "$name" abi_tables $(printf '%s\n' $part | tr / _)
   # shellcheck disable=SC2086
   run_tests "$name" -R "^($(printf '%s\n' $part | paste -s -d '|' -))\$" "$@"
+}
+
+# test_manner MANNER PART [CTEST-ARGUMENT...]: the kqueue build, in a manner of its emulation. With
+# TEST_IN_PART set it runs PART, and the tests of what the manners change.
+test_manner() {
+  export TEST_MANNER="$1"
+  part="$2 manners/kernel api/readiness_unix ext/pty_output_unix"
+  shift 2
+  need_check
+  configure kqueue -DXUV_POLLER=kqueue
+  test_port kqueue "$@"
 }

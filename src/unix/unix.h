@@ -35,6 +35,11 @@ static inline ssize_t count_of(ssize_t result) {
     (result) = count_of(call);                                                                     \
   while ((result) == UV_EINTR)
 
+/* Why a datagram was not sent. macOS and the BSDs say ENOBUFS when a queue on its way is full. */
+static inline int datagram_send_error(void) {
+  return errno == ENOBUFS ? UV_EAGAIN : -errno;
+}
+
 /* The descriptor is gone whatever the result, and errno is kept. */
 int descriptor_close(int fd);
 

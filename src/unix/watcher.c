@@ -72,14 +72,14 @@ static unsigned events_implied(const struct watcher *watcher) {
 
 static void retry_all(uv_timer_t *timer);
 
-static void retry_later(struct loop *loop, struct watcher *watcher, int refusal) {
+static void retry_later(struct loop *loop, struct watcher *watcher, int refusal, uint64_t delay) {
   uv_timer_t *timer = &loop->io.retry_timer;
   watcher->refusal = refusal;
   list_append(&loop->io.retries, &watcher->retry);
   if (events_implied(watcher))
-    uv_timer_start(timer, retry_all, 0, 0);
-  else if (!handle_is_active(timer))
-    uv_timer_start(timer, retry_all, RETRY_MS, 0);
+    delay = 0;
+  if (!handle_is_active(timer) || uv_timer_get_due_in(timer) > delay)
+    uv_timer_start(timer, retry_all, delay, 0);
 }
 
 static int register_or_retry(struct loop *loop, struct watcher *watcher) {
@@ -88,7 +88,7 @@ static int register_or_retry(struct loop *loop, struct watcher *watcher) {
     loop_report_trouble(loop, NULL, "cannot watch a descriptor", refusal);
   watcher->refusal = refusal;
   if (refusal)
-    retry_later(loop, watcher, refusal);
+    retry_later(loop, watcher, refusal, RETRY_MS);
   return refusal;
 }
 
@@ -140,11 +140,15 @@ void watcher_drop(struct loop *loop, struct watcher *watcher) {
   list_remove(&watcher->retry);
 }
 
-void watcher_rest(struct loop *loop, struct watcher *watcher) {
+void watcher_pause(struct loop *loop, struct watcher *watcher, uint64_t ms) {
   unsigned wanted = watcher->wanted;
   watcher_drop(loop, watcher);
   watcher->wanted = wanted;
-  retry_later(loop, watcher, 0);
+  retry_later(loop, watcher, 0, ms);
+}
+
+void watcher_rest(struct loop *loop, struct watcher *watcher) {
+  watcher_pause(loop, watcher, RETRY_MS);
 }
 
 bool watcher_exists(const struct loop *loop, int fd) {

@@ -31,6 +31,9 @@ void watcher_drop(struct loop *loop, struct watcher *watcher);
 /* Stays silent for a moment, for a handler that cannot act until a shortage ends. */
 void watcher_rest(struct loop *loop, struct watcher *watcher);
 
+/* The same, for at most `ms`. */
+void watcher_pause(struct loop *loop, struct watcher *watcher, uint64_t ms);
+
 /* Whether some watcher of this loop wants events from `fd`. */
 bool watcher_exists(const struct loop *loop, int fd);
 

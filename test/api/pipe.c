@@ -1,5 +1,6 @@
 /* Pipes: names, pairs, and passing handles. */
 #include "network.h"
+#include "systems.h"
 
 static uv_pipe_t server, client, accepted;
 static uv_connect_t connecting;
@@ -138,9 +139,12 @@ static void carry_one_way(uv_loop_t *loop, int flags) {
   EXPECT_OK(uv_pipe_open(&accepted, ends[0]));
   EXPECT_ERROR(uv_pipe_open(&accepted, ends[1]), UV_EBUSY);
   EXPECT_OK(uv_pipe_open(&client, ends[1]));
-  EXPECT(uv_is_readable(STREAM_OF(&accepted)) && !uv_is_writable(STREAM_OF(&accepted)));
-  EXPECT_ERROR(uv_read_start(STREAM_OF(&client), lend_buffer, note_read), UV_ENOTCONN);
-  EXPECT_ERROR(uv_write(&writing, STREAM_OF(&accepted), text_buffer("x"), 1, NULL), UV_EPIPE);
+  EXPECT(uv_is_readable(STREAM_OF(&accepted)));
+  EXPECT_EQ(uv_is_writable(STREAM_OF(&accepted)) != 0, pipes_are_duplex());
+  if (!pipes_are_duplex()) {
+    EXPECT_ERROR(uv_read_start(STREAM_OF(&client), lend_buffer, note_read), UV_ENOTCONN);
+    EXPECT_ERROR(uv_write(&writing, STREAM_OF(&accepted), text_buffer("x"), 1, NULL), UV_EPIPE);
+  }
   EXPECT_OK(uv_write(&writing, STREAM_OF(&client), bulk_buffer(), 1, note_write));
   EXPECT_OK(uv_read_start(STREAM_OF(&accepted), lend_buffer, bulk_read));
   AWAIT_NOTES(loop, "write:ok");

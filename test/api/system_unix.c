@@ -1,4 +1,5 @@
 /* System information, compared with what the C library says. */
+#include "systems.h"
 #include "test.h"
 
 #include <grp.h>
@@ -94,6 +95,7 @@ TEST_BARE(a_removed_working_directory_has_no_path) {
 
 TEST_BARE(a_resource_limit_constrains_memory) {
   SKIP_IF(under_sanitizer() || under_qemu(), "the address space is not the program's to limit");
+  SKIP_IF(on_macos(), "macOS refuses a limit below what it has mapped");
   const rlim_t bytes = 256 << 20;
   struct rlimit limit = {bytes, bytes};
   EXPECT_OK(setrlimit(RLIMIT_DATA, &limit));

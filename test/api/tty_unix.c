@@ -157,6 +157,9 @@ static void read_controlling_terminal(void) {
 TEST_BARE(the_controlling_terminal_is_read_by_its_common_name) {
   int status;
   open_terminal(O_RDWR);
+  struct termios silent = settings(); /* On macOS the child's exit would wait for unread echo. */
+  silent.c_lflag &= ~(tcflag_t)ECHO;
+  EXPECT_OK(tcsetattr(slave, TCSANOW, &silent));
   pid_t child = fork(); /* The leader of a group cannot begin a session. */
   if (child == 0) {
     read_controlling_terminal();

@@ -1,6 +1,7 @@
 /* UDP. */
 #include "network.h"
 #include "probes.h"
+#include "systems.h"
 
 static uv_udp_t sender, receiver;
 static uv_udp_send_t s1 = {.data = "s1"}, s2 = {.data = "s2"};
@@ -49,6 +50,12 @@ TEST(bind_returns_its_errors) {
   EXPECT_ERROR(uv_udp_bind(&sender, loopback(port), 0), UV_EADDRINUSE);
   close_all(loop);
 }
+
+#ifdef TEST_ON_KQUEUE
+#  define SHARING_OPTION SO_REUSEPORT
+#else
+#  define SHARING_OPTION SO_REUSEADDR
+#endif
 
 static void share_a_port(uv_loop_t *loop, unsigned flag) {
   EXPECT_OK(uv_udp_init(loop, &receiver));
@@ -99,8 +106,9 @@ TEST(ipv6_carries_datagrams) {
   EXPECT_OK(uv_udp_set_multicast_ttl(&receiver, 8));
   EXPECT_EQ(option_of(&receiver, IPPROTO_IPV6, IPV6_MULTICAST_HOPS), 8);
   EXPECT_OK(uv_udp_set_multicast_loop(&receiver, 0));
-  if (!under_qemu()) /* It does not pass this option on. */
-    EXPECT_OK(uv_udp_set_multicast_interface(&receiver, NULL));
+  if (!under_qemu()) /* It does not pass this option on. macOS has no way back to the default. */
+    EXPECT_ERROR(uv_udp_set_multicast_interface(&receiver, NULL),
+                 on_macos() ? UV_EADDRNOTAVAIL : 0);
   EXPECT_OK(uv_udp_recv_start(&receiver, lend_buffer, check_sender));
   EXPECT_OK(uv_udp_send(&s1, &sender, text_buffer("six"), 1, loopback6(udp_port(&receiver)), NULL));
   AWAIT_NOTES(loop, "receive:six");
@@ -339,7 +347,7 @@ TEST(open_adopts_a_socket_and_sees_that_it_is_connected) {
   EXPECT_ERROR(uv_udp_open(&receiver, raw), UV_EBUSY);
   EXPECT_OK(uv_udp_init(loop, &sender));
   EXPECT_OK(uv_udp_open(&sender, raw));
-  EXPECT(option_of(&sender, SOL_SOCKET, SO_REUSEADDR) || on_windows());
+  EXPECT(option_of(&sender, SOL_SOCKET, SHARING_OPTION) || on_windows());
   EXPECT_EQ(uv_udp_try_send(&sender, text_buffer("x"), 1, NULL), 1);
   EXPECT_OK(uv_udp_recv_start(&receiver, lend_buffer, check_sender));
   AWAIT_NOTES(loop, "receive:x");
@@ -352,9 +360,9 @@ TEST(open_ex_reuses_the_address_only_when_asked) {
   uv_os_sock_t raw = socket(AF_INET, SOCK_DGRAM, 0);
   EXPECT_ERROR(uv_udp_open_ex(&sender, raw, 0x4000), UV_EINVAL);
   EXPECT_OK(uv_udp_open_ex(&sender, raw, 0));
-  EXPECT(!option_of(&sender, SOL_SOCKET, SO_REUSEADDR));
+  EXPECT(!option_of(&sender, SOL_SOCKET, SHARING_OPTION));
   EXPECT_OK(uv_udp_open_ex(&receiver, socket(AF_INET, SOCK_DGRAM, 0), UV_UDP_REUSEADDR));
-  EXPECT(option_of(&receiver, SOL_SOCKET, SO_REUSEADDR));
+  EXPECT(option_of(&receiver, SOL_SOCKET, SHARING_OPTION));
   close_all(loop);
 }
 

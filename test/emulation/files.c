@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <sys/inotify.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define ENTRY_EVENTS (IN_CREATE | IN_DELETE | IN_MOVED_FROM | IN_MOVED_TO)
@@ -17,7 +18,7 @@ static int add_watch(const struct kernel_queue *queue, int fd, const char *suffi
 
 int kernel_watch(struct kernel_queue *queue, struct interest *interest, unsigned changes) {
   if (queue->files < 0) {
-    queue->files = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+    queue->files = kernel_open_hidden(SYS_inotify_init1, IN_CLOEXEC | IN_NONBLOCK, 0);
     if (kernel_poll_own(queue, queue->files) != 0)
       return ENOMEM;
   }

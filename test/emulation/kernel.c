@@ -2,6 +2,7 @@
 #include "kernel.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -9,6 +10,7 @@
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -19,36 +21,63 @@ static struct kernel_queue *queues;
 /* The process that the queues belong to. A child of vfork shares their memory, but is not it. */
 static _Atomic pid_t process;
 
-static void release(int fd) {
+void kernel_close_hidden(int fd) {
   if (fd >= 0)
     syscall(SYS_close, fd);
 }
 
+int kernel_open_hidden(long number, long first, long second) {
+  struct rlimit limit;
+  getrlimit(RLIMIT_NOFILE, &limit);
+  setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+  int fd = (int)syscall(number, first, second, 0L);
+  int hidden = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, KERNEL_FIRST_HIDDEN);
+  if (hidden >= 0)
+    kernel_close_hidden(fd);
+  setrlimit(RLIMIT_NOFILE, &limit);
+  return hidden >= 0 ? hidden : fd;
+}
+
+/* It inherits the mask that goes with the lock. */
+bool kernel_start_thread(pthread_t *thread, void *(*run)(void *), void *argument) {
+  return pthread_create(thread, NULL, run, argument) == 0;
+}
+
+__attribute__((weak)) void kernel_on_lock(int change) {
+  (void)change;
+}
+
 /* With signals blocked, a handler can use a queue too. */
-static void lock(void) {
+void kernel_lock(void) {
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_BLOCK, &all, &before);
   pthread_mutex_lock(&mutex);
   mask_outside = before;
+  kernel_on_lock(1);
 }
 
-static void unlock(void) {
+void kernel_unlock(void) {
   sigset_t before = mask_outside;
+  kernel_on_lock(-1);
   pthread_mutex_unlock(&mutex);
   pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-struct kernel_queue *kernel_enter(int fd) {
-  lock();
+struct kernel_queue *kernel_queue_of(int fd) {
   struct kernel_queue *queue = queues;
   while (queue && queue->lanes[0] != fd)
     queue = queue->next;
   return queue;
 }
 
+struct kernel_queue *kernel_enter(int fd) {
+  kernel_lock();
+  return kernel_queue_of(fd);
+}
+
 int kernel_leave(int result, int error) {
-  unlock();
+  kernel_unlock();
   if (error)
     errno = error;
   return error ? -1 : result;
@@ -103,7 +132,7 @@ void kernel_remove(struct kernel_queue *queue, struct interest *interest) {
     kernel_unwatch(queue, interest);
   }
   if (interest->owns_fd)
-    release(interest->fd);
+    kernel_close_hidden(interest->fd);
   free(interest);
 }
 
@@ -125,7 +154,7 @@ int kernel_poll(struct kernel_queue *queue, struct interest *interest, int lane,
 void kernel_post(struct kernel_queue *queue, struct interest *interest, unsigned events) {
   interest->pending |= events;
   if (interest->pending && !interest->disabled)
-    eventfd_write(queue->bell, 1);
+    eventfd_write(queue->wake, 1);
 }
 
 /* Queues */
@@ -140,9 +169,9 @@ static void destroy(struct kernel_queue *queue) {
     while (queue->buckets[i])
       kernel_remove(queue, queue->buckets[i]);
   for (int lane = 0; lane < KERNEL_LANES; lane++)
-    release(queue->lanes[lane]);
-  release(queue->bell);
-  release(queue->files);
+    kernel_close_hidden(queue->lanes[lane]);
+  kernel_close_hidden(queue->wake);
+  kernel_close_hidden(queue->files);
   free(queue);
 }
 
@@ -153,13 +182,13 @@ static void start_child(void) {
     if (!queue->inherited)
       destroy(queue);
   }
-  unlock();
+  kernel_unlock();
 }
 
 /* Before main(), so that a child has lost its queues by the time the library's handlers run. */
 __attribute__((constructor(101))) static void start_process(void) {
   process = getpid();
-  pthread_atfork(lock, unlock, start_child);
+  pthread_atfork(kernel_lock, kernel_unlock, start_child);
 }
 
 int kernel_poll_own(struct kernel_queue *queue, int fd) {
@@ -172,21 +201,21 @@ static int open_descriptors(struct kernel_queue *queue, int lanes) {
   if (queue->lanes[0] < 0)
     return -1;
   for (int lane = 1; lane < lanes; lane++) {
-    queue->lanes[lane] = epoll_create1(EPOLL_CLOEXEC);
+    queue->lanes[lane] = kernel_open_hidden(SYS_epoll_create1, EPOLL_CLOEXEC, 0);
     if (kernel_poll_own(queue, queue->lanes[lane]) != 0)
       return -1;
   }
-  queue->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-  return kernel_poll_own(queue, queue->bell);
+  queue->wake = kernel_open_hidden(SYS_eventfd2, 0, EFD_CLOEXEC | EFD_NONBLOCK);
+  return kernel_poll_own(queue, queue->wake);
 }
 
 int kernel_create(int lanes, bool inherited) {
   struct kernel_queue *queue = malloc(sizeof *queue);
   if (!queue)
     return -1;
-  lock();
+  kernel_lock();
   *queue = (struct kernel_queue){
-      .next = queues, .inherited = inherited, .lanes = {-1, -1, -1}, .bell = -1, .files = -1};
+      .next = queues, .inherited = inherited, .lanes = {-1, -1, -1}, .wake = -1, .files = -1};
   queues = queue;
   int error = open_descriptors(queue, lanes) == 0 ? 0 : errno;
   int fd = queue->lanes[0];
@@ -212,61 +241,61 @@ int close(int fd) {
     forget_descriptor(queue, fd);
   if (closed)
     destroy(closed);
-  unlock();
+  kernel_unlock();
   return closed ? 0 : (int)syscall(SYS_close, fd);
 }
 
 /* Waiting */
 
-struct harvest {
+struct batch {
   kernel_reporter *report;
   void *list;
   int count, room;
 };
 
 static void offer(struct kernel_queue *queue, struct interest *interest, uint32_t polled,
-                  struct harvest *harvest) {
-  if (harvest->report(queue, interest, polled, harvest->list, harvest->count))
-    harvest->count++;
+                  struct batch *batch) {
+  if (batch->report(queue, interest, polled, batch->list, batch->count))
+    batch->count++;
 }
 
-/* What stays pending rings the bell again. */
-static void collect_pending(struct kernel_queue *queue, struct harvest *harvest) {
-  eventfd_t rings;
-  if (eventfd_read(queue->bell, &rings) != 0)
+/* What stays pending makes the queue readable again. */
+static void collect_pending(struct kernel_queue *queue, struct batch *batch) {
+  eventfd_t count;
+  if (eventfd_read(queue->wake, &count) != 0)
     return;
   for (struct interest *interest = kernel_next(queue, NULL), *next; interest; interest = next) {
     next = kernel_next(queue, interest);
-    if (interest->pending && !interest->disabled && harvest->count < harvest->room)
-      offer(queue, interest, 0, harvest);
+    if (interest->pending && !interest->disabled && batch->count < batch->room)
+      offer(queue, interest, 0, batch);
   }
   for (struct interest *interest = NULL; (interest = kernel_next(queue, interest));)
     kernel_post(queue, interest, 0);
 }
 
 /* No more is asked of epoll than there is room for: it would not repeat an edge. */
-static void collect_polled(struct kernel_queue *queue, int lane, struct harvest *harvest) {
+static void collect_polled(struct kernel_queue *queue, int lane, struct batch *batch) {
   struct epoll_event ready[256];
-  int room = harvest->room - harvest->count;
+  int room = batch->room - batch->count;
   int found = room > 0 ? epoll_wait(queue->lanes[lane], ready, room < 256 ? room : 256, 0) : 0;
   for (int i = 0; i < found; i++) {
     uint64_t key = ready[i].data.u64;
     struct interest *interest = kernel_find(queue, (int)(key >> 32), (uint32_t)key);
     if (interest)
-      offer(queue, interest, ready[i].events, harvest);
+      offer(queue, interest, ready[i].events, batch);
   }
 }
 
-static void collect(struct kernel_queue *queue, struct harvest *harvest) {
+static void collect(struct kernel_queue *queue, struct batch *batch) {
   kernel_read_changes(queue);
-  collect_pending(queue, harvest);
+  collect_pending(queue, batch);
   /* Busy lanes take turns at a list that is too short for all of them. */
   for (int i = 0; i < KERNEL_LANES; i++) {
     int lane = (queue->first_lane + i) % KERNEL_LANES;
     if (queue->lanes[lane] >= 0)
-      collect_polled(queue, lane, harvest);
+      collect_polled(queue, lane, batch);
   }
-  if (harvest->count > harvest->room / 2)
+  if (batch->count > batch->room / 2)
     queue->first_lane = (queue->first_lane + 1) % KERNEL_LANES;
 }
 
@@ -274,7 +303,7 @@ static int64_t nanoseconds_of(const struct timespec *time) {
   return (int64_t)time->tv_sec * 1000000000 + time->tv_nsec;
 }
 
-static int64_t now(void) {
+int64_t kernel_now(void) {
   struct timespec time;
   clock_gettime(CLOCK_MONOTONIC, &time);
   return nanoseconds_of(&time);
@@ -282,17 +311,17 @@ static int64_t now(void) {
 
 int kernel_wait(int fd, kernel_reporter *report, void *list, int least, int room,
                 const struct timespec *timeout, int *error) {
-  struct harvest harvest = {report, list, 0, room};
-  int64_t deadline = timeout ? now() + nanoseconds_of(timeout) : INT64_MAX;
+  struct batch batch = {report, list, 0, room};
+  int64_t deadline = timeout ? kernel_now() + nanoseconds_of(timeout) : INT64_MAX;
   for (*error = 0; *error == 0;) {
     struct kernel_queue *queue = kernel_enter(fd);
     if (queue)
-      collect(queue, &harvest);
-    unlock();
-    if (harvest.count >= least)
+      collect(queue, &batch);
+    kernel_unlock();
+    if (batch.count >= least)
       break;
 
-    int64_t left = deadline - now();
+    int64_t left = deadline - kernel_now();
     struct timespec span = {(time_t)(left / 1000000000), (long)(left % 1000000000)};
     struct pollfd readable = {.fd = fd, .events = POLLIN};
     if (!queue)
@@ -302,5 +331,5 @@ int kernel_wait(int fd, kernel_reporter *report, void *list, int least, int room
     else if (ppoll(&readable, 1, timeout ? &span : NULL, NULL) < 0)
       *error = errno;
   }
-  return harvest.count;
+  return batch.count;
 }

@@ -5,6 +5,7 @@
 #ifndef EMULATION_KERNEL_H
 #define EMULATION_KERNEL_H
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/stat.h>
@@ -13,7 +14,8 @@
 enum {
   /* One descriptor can have this many interests polled apart from each other. */
   KERNEL_LANES = 3,
-  KERNEL_BUCKETS = 1024
+  KERNEL_BUCKETS = 1024,
+  KERNEL_FIRST_HIDDEN = 1024
 };
 
 /* What has happened to a watched file. */
@@ -35,6 +37,7 @@ struct interest {
 
   /* The emulation's own. */
   unsigned flags, wanted;
+  bool is_edged;
   void *user;
 
   int fd;       /* the descriptor that it follows, or -1 */
@@ -54,7 +57,8 @@ struct kernel_queue {
   bool inherited;          /* by a forked child */
   int lanes[KERNEL_LANES]; /* the first is the queue's descriptor, and polls the rest */
   int first_lane;
-  int bell;  /* readable while an interest may be pending */
+  int level; /* of nesting among queues, as macOS counts it */
+  int wake;  /* an eventfd that is readable while an interest may be pending */
   int files; /* inotify, or -1 */
   struct interest *buckets[KERNEL_BUCKETS];
 };
@@ -62,8 +66,29 @@ struct kernel_queue {
 /* Returns the descriptor of a new queue, or -1 and errno. */
 int kernel_create(int lanes, bool inherited);
 
-/* Takes the one lock, with signals blocked, and finds a queue or gives NULL. All below need it. */
+/* The monotonic clock, in ns. */
+int64_t kernel_now(void);
+#define KERNEL_MS INT64_C(1000000)
+
+/* The one lock. Signals are blocked while it is held, and close() must not be called. */
+void kernel_lock(void);
+void kernel_unlock(void);
+
+/* A program that injects faults defines this, to spare the calls that the emulation makes. It is
+ * called with 1 on locking and with -1 on unlocking. */
+void kernel_on_lock(int change);
+
+/* Locks, and finds a queue or gives NULL. All below need the lock. */
 struct kernel_queue *kernel_enter(int fd);
+struct kernel_queue *kernel_queue_of(int fd);
+
+/* Makes a descriptor for the emulation's own use with the system call `number`. It lies above the
+ * program's limit, since the kernel that is emulated would need none. Returns it or -1. */
+int kernel_open_hidden(long number, long first, long second);
+void kernel_close_hidden(int fd);
+
+/* Starts a thread that takes no signals, or gives false. */
+bool kernel_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
 
 /* Unlocks. Returns -1 and sets errno if `error` is not 0, and else returns `result`. */
 int kernel_leave(int result, int error);

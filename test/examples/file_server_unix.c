@@ -1,5 +1,6 @@
 /* examples/file_server with links, FIFOs, signals and load. */
 #include "file_server.h"
+#include "systems.h"
 
 #include <signal.h>
 #include <sys/resource.h>
@@ -85,7 +86,7 @@ TEST(a_second_signal_stops_at_once) {
   client_close(&client);
 }
 
-TEST(wrk_sees_no_error_with_1000_connections) {
+TEST(wrk_sees_no_error_with_as_many_connections_as_the_demo_makes) {
   static struct job wrk;
   struct rlimit limit;
   char url[64];
@@ -98,7 +99,8 @@ TEST(wrk_sees_no_error_with_1000_connections) {
   serve();
   write_file("site/4k.bin", bulk_buffer()->base, 4096);
   snprintf(url, sizeof url, "http://127.0.0.1:%d/4k.bin", port);
-  job_prepare(&wrk, (char *[]){"wrk", "-t1", "-c1000", "-d1s", "--timeout", "30s", url, NULL});
+  char *connections = on_bsd() ? "-c128" : "-c1000";
+  job_prepare(&wrk, (char *[]){"wrk", "-t1", connections, "-d1s", "--timeout", "30s", url, NULL});
   EXPECT_OK(job_start(&wrk));
   job_finish(&wrk);
   EXPECT_WITHIN(wrk.text, "Requests/sec");

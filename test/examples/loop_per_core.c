@@ -1,6 +1,7 @@
 /* examples/loop_per_core.c */
 #include "support/client.h"
 #include "support/program.h"
+#include "systems.h"
 
 #include <signal.h>
 
@@ -10,8 +11,8 @@ static struct client client;
 TEST(every_loop_takes_a_share_of_the_clients) {
   int port = server_start(&server, example_command("loop_per_core", "0", "3", NULL));
   int loops = atoi(server.text + strlen("Loops: "));
-#ifdef __linux__
-  EXPECT_EQ(loops, 3);
+#if defined(__linux__) || defined(__FreeBSD__)
+  EXPECT_EQ(loops, on_macos() ? 1 : 3);
 #endif
   int unseen = (1 << loops) - 1;
   for (int i = 0; i < 200 && unseen; i++) {

@@ -1,6 +1,7 @@
 /* examples/rerun.c */
 #include "events.h"
 #include "support/program.h"
+#include "watching.h"
 
 static struct job rerun;
 
@@ -35,10 +36,10 @@ TEST(the_command_runs_at_the_start_and_after_each_change) {
   await_output(&rerun, "<>[exit 3]", 1);
   write_text("tree/file", "one");
   await_output(&rerun, "<one>[exit 3]", 1);
-#if !defined(TEST_ON_KQUEUE) && !defined(TEST_ON_PORTS) /* They see only entries come and go. */
-  write_text("tree/file", "two");
-  await_output(&rerun, "<two>[exit 3]", 1);
-#endif
+  if (!SKIP_PART_IF(!watches_name_entries(), "this system does not say which entry changed")) {
+    write_text("tree/file", "two");
+    await_output(&rerun, "<two>[exit 3]", 1);
+  }
   server_stop(&rerun);
 }
 
@@ -58,8 +59,8 @@ TEST(changes_during_a_run_make_one_more_after_it) {
   server_stop(&rerun);
 }
 
-#if !defined(TEST_ON_KQUEUE) && !defined(TEST_ON_PORTS)
 TEST(new_subfolders_count_and_hidden_names_do_not) {
+  SKIP_IF(!watches_name_entries(), "this system cannot watch subdirectories");
   start("tree/new/file");
   make_folder("tree/.git");
   write_text("tree/.git/index", "");
@@ -71,7 +72,6 @@ TEST(new_subfolders_count_and_hidden_names_do_not) {
   await_output(&rerun, "<deep>[exit 3]", 1);
   server_stop(&rerun);
 }
-#endif
 
 TEST(a_missing_folder_or_command_is_explained) {
   expect_complaint(example_command("rerun", ".", NULL), 2, "usage:");

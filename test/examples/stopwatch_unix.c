@@ -13,7 +13,7 @@ static struct job job;
 static bool is_raw(void) {
   struct termios settings;
   uv_os_fd_t master;
-  EXPECT_OK(uv_fileno(HANDLE_OF(&job.output), &master));
+  EXPECT_OK(uv_fileno(HANDLE_OF(&job.input), &master));
   EXPECT_OK(tcgetattr(master, &settings));
   return !(settings.c_lflag & (ICANON | ECHO));
 }

@@ -4,6 +4,7 @@
 #include <xuv.h>
 
 #include "network.h"
+#include "systems.h"
 
 enum {
   MOST = 2
@@ -45,6 +46,7 @@ enum manner {
 /* Adds an address to what the name resolves to, and gives its port. */
 static int add_address(struct answer *answer, enum manner manner) {
   SKIP_IF(!has_ipv6(), "no IPv6 on loopback");
+  SKIP_IF(manner == STALLS && on_bsd(), "a full backlog resets a client here");
   const struct sockaddr *any = answer == &ipv6 ? loopback6(0) : loopback(0);
   union address *address = &answer->addresses[answer->count];
   socklen_t size = answer == &ipv6 ? sizeof address->ip6 : sizeof address->ip4;

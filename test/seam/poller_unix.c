@@ -8,8 +8,10 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <termios.h>
 
 #define PATIENCE (5 * NS_PER_SECOND)
 
@@ -185,6 +187,10 @@ TEST_BARE(a_full_pipe_without_a_reader_wakes_its_writer) {
 }
 
 TEST_BARE(more_events_than_a_batch_holds_all_get_their_turn) {
+  struct rlimit limit;
+  EXPECT_OK(getrlimit(RLIMIT_NOFILE, &limit));
+  limit.rlim_cur = COUNT_OF(watched);
+  SKIP_IF(setrlimit(RLIMIT_NOFILE, &limit) != 0, "too few descriptors");
   open_with_sockets();
   send_byte(ends[1]);
   int unseen = POLLER_BATCH + 50;
@@ -237,6 +243,10 @@ static void watch_controlling_terminal(int master) {
   EXPECT_GT(setsid(), 0);
   EXPECT_OK(ioctl(open(ptsname(master), O_RDWR), TIOCSCTTY, 0));
   int fd = open("/dev/tty", O_RDWR | O_NONBLOCK);
+  struct termios settings; /* On macOS this process's exit would wait for unread echo. */
+  EXPECT_OK(tcgetattr(fd, &settings));
+  settings.c_lflag &= ~(tcflag_t)ECHO;
+  EXPECT_OK(tcsetattr(fd, TCSANOW, &settings));
   EXPECT_OK(poller_open(&poller));
   watch(fd, IO_READ);
   expect_quiet();

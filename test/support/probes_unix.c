@@ -1,5 +1,7 @@
 #include "probes.h"
 
+#include "systems.h"
+
 #include <dlfcn.h>
 #include <pwd.h>
 #include <sys/resource.h>
@@ -20,7 +22,7 @@ bool can_make_symbolic_links(void) {
 
 bool can_balance_ports(void) {
 #if defined(__linux__) || defined(__FreeBSD__)
-  return true;
+  return !on_macos();
 #else
   return false;
 #endif

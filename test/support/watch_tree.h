@@ -14,7 +14,7 @@ enum {
 };
 
 static inline void need_inotify(void) {
-  SKIP_IF(!watches_name_entries(), "this build does not use inotify");
+  SKIP_IF(!watches_use_inotify(), "this build does not use inotify");
 }
 
 static inline void fill_directory(const char *directory) {

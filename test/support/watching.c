@@ -1,5 +1,6 @@
 /* A watch that records its events. */
 #include "watching.h"
+#include "systems.h"
 
 static void record(uv_fs_event_t *handle, const char *name, int events, int status) {
   struct watch *watch = handle->data;
@@ -40,7 +41,11 @@ void watch_forget(struct watch *watch) {
 }
 
 bool watches_name_entries(void) {
-#if defined(TEST_ON_EPOLL) || defined(TEST_ON_IOCP) || defined(__APPLE__)
+  return watches_use_inotify() || on_windows() || on_macos();
+}
+
+bool watches_use_inotify(void) {
+#ifdef TEST_ON_EPOLL
   return true;
 #else
   return false;

@@ -25,6 +25,7 @@ void watch_forget(struct watch *watch);
 
 /** Whether a directory's watch says which entry has changed. */
 bool watches_name_entries(void);
+bool watches_use_inotify(void);
 
 /** Adds a line to a file, which is made if need be. */
 void append_line(const char *path);

@@ -23,8 +23,10 @@ enum loop_part_id {
   PART_FS,
   PART_FS_EVENTS,
   PART_SOCKETS,
+  PART_FSEVENTS, /* macOS's stream, only while a directory is watched */
   PART_SIGNALS,
   PART_PROCESSES,
+  PART_PTY_RELAYS,
   PART_COUNT
 };
 

@@ -43,8 +43,18 @@ int uv_thread_getaffinity(uv_thread_t *tid, char *cpumask, size_t mask_size) {
   return error ? error : thread_get_affinity(*tid, cpumask);
 }
 
+/* FreeBSD would answer EDEADLK, and NetBSD would free the thread to run anywhere. */
+static bool is_empty(const char *mask) {
+  for (int cpu = uv_cpumask_size() - 1; cpu >= 0; cpu--)
+    if (mask[cpu])
+      return false;
+  return true;
+}
+
 int uv_thread_setaffinity(uv_thread_t *tid, char *cpumask, char *oldmask, size_t mask_size) {
   int error = check_mask(cpumask, mask_size);
+  if (!error && is_empty(cpumask))
+    error = UV_EINVAL;
   if (!error && oldmask)
     error = thread_get_affinity(*tid, oldmask);
   return error ? error : thread_set_affinity(*tid, cpumask);

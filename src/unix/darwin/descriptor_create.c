@@ -1,18 +1,9 @@
 /* Making descriptors on macOS, which can only mark them close-on-exec afterwards. */
+#include <fcntl.h>
+
 #include "unix.h"
 
-static int adopt(int fd) {
-  if (fd < 0)
-    return -errno;
-  int error = descriptor_set_close_on_exec(fd, true);
-  if (!error)
-    error = descriptor_set_nonblocking(fd, true);
-  if (error)
-    descriptor_close(fd);
-  return error ? error : fd;
-}
-
-static int adopt_pair(int result, const int fds[2]) {
+static int mark_pair(int result, const int fds[2]) {
   if (result < 0)
     return -errno;
   (void)descriptor_set_close_on_exec(fds[0], true); /* cannot fail on an open descriptor */
@@ -21,19 +12,36 @@ static int adopt_pair(int result, const int fds[2]) {
 }
 
 int descriptor_pipe(int fds[2]) {
-  return adopt_pair(pipe(fds), fds);
+  return mark_pair(pipe(fds), fds);
 }
 
 int descriptor_socket_pair(int type, int protocol, int fds[2]) {
-  return adopt_pair(socketpair(AF_UNIX, type, protocol, fds), fds);
+  return mark_pair(socketpair(AF_UNIX, type, protocol, fds), fds);
 }
 
 int descriptor_socket(int family, int type) {
-  return adopt(socket(family, type, 0));
+  int fd = socket(family, type, 0);
+  if (fd < 0)
+    return -errno;
+  (void)descriptor_set_close_on_exec(fd, true);
+  int error = descriptor_set_nonblocking(fd, true);
+  if (error)
+    descriptor_close(fd);
+  return error ? error : fd;
 }
 
+/* accept() closes the connection if it finds no descriptor for it, so one is tried for first. */
 int descriptor_accept(int listener) {
-  return adopt(accept(listener, NULL, NULL));
+  int trial = fcntl(listener, F_DUPFD_CLOEXEC, 0);
+  if (trial < 0)
+    return errno == EINVAL ? UV_EMFILE : -errno; /* EINVAL: the limit is 0 */
+  descriptor_close(trial);
+  int fd = accept(listener, NULL, NULL);
+  if (fd < 0)
+    return -errno;
+  (void)descriptor_set_close_on_exec(fd, true);
+  (void)descriptor_set_nonblocking(fd, true); /* It already is, if the listener is. */
+  return fd;
 }
 
 ssize_t descriptor_receive(int fd, struct msghdr *message) {

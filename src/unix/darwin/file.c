@@ -34,7 +34,10 @@ ssize_t file_transfer(int target, int source, int64_t offset, size_t length) {
   int error = status_of(sendfile(source, target, offset, &sent, NULL, 0));
   if (!error || ((error == UV_EAGAIN || error == UV_EINTR) && sent > 0))
     return (ssize_t)sent;
-  return error == UV_ENOTSOCK || error == UV_EINVAL || error == -EOPNOTSUPP ? UV_ENOTSUP : error;
+  /* ENOTCONN also stands for a peer that has gone, which write() tells apart. */
+  return error == UV_ENOTCONN || error == UV_ENOTSOCK || error == UV_EINVAL || error == -EOPNOTSUPP
+             ? UV_ENOTSUP
+             : error;
 }
 
 /* fsync() stops at the drive's cache. Each of these is weaker than the one before, and is

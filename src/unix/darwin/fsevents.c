@@ -17,13 +17,12 @@ static bool find(void *library, const char *name, void *slot) {
 static void load(void) {
   void *library = dlopen("/System/Library/Frameworks/CoreServices.framework/CoreServices",
                          RTLD_LAZY | RTLD_LOCAL);
-#define FIND(name) find(library, #name, &functions.name)
-  if (library && FIND(CFStringCreateWithFileSystemRepresentation) && FIND(CFArrayCreate) &&
-      FIND(CFRelease) && FIND(kCFTypeArrayCallBacks) && FIND(FSEventStreamCreate) &&
-      FIND(FSEventStreamSetDispatchQueue) && FIND(FSEventStreamStart) && FIND(FSEventStreamStop) &&
-      FIND(FSEventStreamInvalidate) && FIND(FSEventStreamRelease))
-    loaded_by = getpid();
+  bool found = library != NULL;
+#define FIND(name) found = found && find(library, #name, (void *)&functions.name);
+  FSEVENTS_SYMBOLS(FIND)
 #undef FIND
+  if (found)
+    loaded_by = getpid();
 }
 
 const struct fsevents *fsevents_load(void) {

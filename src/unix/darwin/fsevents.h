@@ -12,14 +12,12 @@
 /* kFSEventStreamCreateFlag* */
 enum {
   FSEVENTS_NO_DEFER = 0x02,
-  FSEVENTS_WATCH_ROOT = 0x04,
   FSEVENTS_FILE_EVENTS = 0x10
 };
 
 /* kFSEventStreamEventFlag* */
 enum {
   FSEVENT_MUST_SCAN = 0x0001,
-  FSEVENT_ROOT_CHANGED = 0x0020,
   FSEVENT_MOUNT = 0x0040,
   FSEVENT_UNMOUNT = 0x0080,
   FSEVENT_CREATED = 0x0100,
@@ -56,10 +54,25 @@ struct fsevents {
                                double latency, uint32_t flags);
   void (*FSEventStreamSetDispatchQueue)(void *stream, dispatch_queue_t queue);
   unsigned char (*FSEventStreamStart)(void *stream);
+  void (*FSEventStreamFlushSync)(void *stream);
   void (*FSEventStreamStop)(void *stream);
   void (*FSEventStreamInvalidate)(void *stream);
   void (*FSEventStreamRelease)(void *stream);
 };
+
+/* Applies EACH to the name of every member. */
+#define FSEVENTS_SYMBOLS(EACH)                                                                     \
+  EACH(CFStringCreateWithFileSystemRepresentation)                                                 \
+  EACH(CFArrayCreate)                                                                              \
+  EACH(CFRelease)                                                                                  \
+  EACH(kCFTypeArrayCallBacks)                                                                      \
+  EACH(FSEventStreamCreate)                                                                        \
+  EACH(FSEventStreamSetDispatchQueue)                                                              \
+  EACH(FSEventStreamStart)                                                                         \
+  EACH(FSEventStreamFlushSync)                                                                     \
+  EACH(FSEventStreamStop)                                                                          \
+  EACH(FSEventStreamInvalidate)                                                                    \
+  EACH(FSEventStreamRelease)
 
 /* NULL if they cannot be loaded, and in a child forked since they were: there they do not work. */
 const struct fsevents *fsevents_load(void);

@@ -27,7 +27,8 @@ ssize_t file_transfer(int target, int source, int64_t offset, size_t length) {
     return (ssize_t)sent;
   if (error == UV_ENOTSOCK)
     return copy_range(target, source, offset, length);
-  return error == UV_EINVAL ? UV_ENOTSUP : error;
+  /* ENOTCONN also stands for a peer that has gone, which write() tells apart. */
+  return error == UV_ENOTCONN || error == UV_EINVAL ? UV_ENOTSUP : error;
 }
 
 int os_fs_statfs(const char *path, uv_statfs_t *volume) {

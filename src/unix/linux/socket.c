@@ -1,17 +1,9 @@
-/* Sockets on Linux: shared ports, abstract names, the error queue and hardware addresses. */
+/* Sockets on Linux: abstract names, the error queue and hardware addresses. */
 #include <fcntl.h>
 #include <netpacket/packet.h>
 
 #include "net/net.h"
 #include "system/system_unix.h"
-
-int socket_share_address(int fd) {
-  return socket_set_integer(fd, SOL_SOCKET, SO_REUSEADDR, 1);
-}
-
-int socket_balance_port(int fd) {
-  return socket_set_integer(fd, SOL_SOCKET, SO_REUSEPORT, 1);
-}
 
 int pipe_folder_flags(void) {
   return O_PATH | O_DIRECTORY | O_CLOEXEC;

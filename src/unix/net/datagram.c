@@ -75,7 +75,7 @@ int datagram_send_one(int fd, const struct datagram *datagram) {
                                          message.msg_name, message.msg_namelen)
                                 : sendmsg(fd, &message, flags);
   while (interrupted(size));
-  return size < 0 ? -errno : 1;
+  return size < 0 ? datagram_send_error() : 1;
 }
 
 int datagram_receive_one(int fd, struct datagram *datagram) {

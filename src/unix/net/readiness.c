@@ -9,8 +9,12 @@ SAME_FIELD(struct udp, readiness.watcher.fd, uv_udp_t, io_watcher.fd);
 SAME_FIELD(struct poll_handle, readiness.watcher.fd, uv_poll_t, io_watcher.fd);
 _Static_assert(IO_ERROR == READINESS_ERROR, "events pass through as they are");
 
+enum {
+  SEND_RETRY_MS = 1
+};
+
 /* The reads and writes that follow find out what a hang-up or an error means. */
-static unsigned spelled_out(const struct watcher *watcher, unsigned events) {
+static unsigned expand_hangup(const struct watcher *watcher, unsigned events) {
   if (events & IO_HANGUP)
     events |= watcher->wanted & (IO_READ | IO_WRITE | IO_PEER_DONE);
   return events & ~(unsigned)IO_HANGUP;
@@ -27,10 +31,13 @@ static struct watcher *udp_watcher(uv_udp_t *udp) {
   return &udp_of(udp)->readiness.watcher;
 }
 
+/* After ENOBUFS a socket is writable all along, so a send that is refused again is put off. */
 static void on_udp_ready(struct loop *loop, struct watcher *watcher, unsigned events) {
-  (void)loop;
-  udp_on_ready((uv_udp_t *)CONTAINER_OF(watcher, struct udp, readiness.watcher),
-               spelled_out(watcher, events));
+  struct udp *udp = CONTAINER_OF(watcher, struct udp, readiness.watcher);
+  const struct request *first = udp->sends.unsent;
+  udp_on_ready((uv_udp_t *)udp, expand_hangup(watcher, events));
+  if (events & watcher->wanted & IO_WRITE && udp->sends.unsent == first)
+    watcher_pause(loop, watcher, SEND_RETRY_MS);
 }
 
 void readiness_udp_init(uv_udp_t *udp) {

@@ -47,13 +47,19 @@ static int set_reset_on_close(int fd, int on) {
   return error == UV_EINVAL ? 0 : error; /* POSIX's answer for a socket that is shut down */
 }
 
+/* On OpenBSD it is always on, and cannot be turned off. */
+static int set_ipv6_only(int fd, int on) {
+  int error = socket_set_integer(fd, IPPROTO_IPV6, IPV6_V6ONLY, on);
+  return error == UV_EINVAL && !on ? 0 : error;
+}
+
 int socket_set(uv_os_sock_t socket, enum socket_option option, int value) {
   switch (option) {
   case SOCKET_SEND_BUFFER: return socket_set_integer(socket, SOL_SOCKET, SO_SNDBUF, value);
   case SOCKET_RECEIVE_BUFFER: return socket_set_integer(socket, SOL_SOCKET, SO_RCVBUF, value);
   case SOCKET_NO_DELAY: return socket_set_integer(socket, IPPROTO_TCP, TCP_NODELAY, value);
   case SOCKET_RESET_ON_CLOSE: return set_reset_on_close(socket, value);
-  case SOCKET_IPV6_ONLY: return socket_set_integer(socket, IPPROTO_IPV6, IPV6_V6ONLY, value);
+  case SOCKET_IPV6_ONLY: return set_ipv6_only(socket, value);
   case SOCKET_REBIND: return socket_set_integer(socket, SOL_SOCKET, SO_REUSEADDR, value);
   case SOCKET_SHARE_ADDRESS: return socket_share_address(socket);
   case SOCKET_BALANCE_PORT: return socket_balance_port(socket);

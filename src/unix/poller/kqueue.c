@@ -1,4 +1,6 @@
 /* The poller on kqueue. */
+#include <fcntl.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <sys/types.h>
 
@@ -92,7 +94,7 @@ static struct kevent change_of(const struct filter *filter, int fd, unsigned wan
 }
 
 /* The outcome of a change, given its receipt. */
-static int verdict(const struct kevent *change, const struct kevent *receipt) {
+static int outcome_of(const struct kevent *change, const struct kevent *receipt) {
   int error = (int)receipt->data;
   if (change->flags & EV_DELETE)
     return 0; /* Closing a descriptor deletes its filters. */
@@ -108,18 +110,44 @@ static int apply(const struct poller *poller, const struct kevent *changes, int 
   int answered = kevent(poller->fd, changes, count, receipts, count, &at_once);
   int error = status_of(answered);
   for (int i = 0; i < answered && !error; i++)
-    error = verdict(&changes[i], &receipts[i]);
+    error = outcome_of(&changes[i], &receipts[i]);
   return error;
 }
 
-/* kqueue accepts a regular file, but is silent at its end. */
-static int check_pollable(int fd) {
+/* On macOS a FIFO that has a path, unlike a pipe, is silent when its other end is closed. */
+static bool is_silent_fifo(int fd) {
+#ifdef F_GETPATH
+  char path[PATH_MAX];
+  return fcntl(fd, F_GETPATH, path) == 0 || errno != EBADF;
+#else
+  (void)fd;
+  return false;
+#endif
+}
+
+enum waiter {
+  WAITER_KQUEUE,
+  WAITER_SELECT
+};
+
+/* Returns what should wait for `fd`, or an error. kqueue accepts a regular file, but is silent at
+ * its end. */
+static int choose_waiter(int fd) {
   struct stat status;
   int error;
   SET_UNINTERRUPTED(error, fstat(fd, &status));
   if (error)
     return error;
-  return S_ISREG(status.st_mode) || S_ISDIR(status.st_mode) ? UV_EPERM : 0;
+  if (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))
+    return UV_EPERM;
+  return S_ISFIFO(status.st_mode) && is_silent_fifo(fd) ? WAITER_SELECT : WAITER_KQUEUE;
+}
+
+/* macOS refuses /dev/tty, and a kqueue if the order in which queues were nested could hide a cycle.
+ */
+static bool is_refused_wrongly(const struct poller *poller, int fd, unsigned events) {
+  return isatty(fd) ||
+         (events & IO_READ && fd != poller->fd && kevent(fd, NULL, 0, NULL, 0, &at_once) == 0);
 }
 
 static int replace_filters(const struct poller *poller, int fd, unsigned before, unsigned after) {
@@ -137,14 +165,17 @@ static int replace_filters(const struct poller *poller, int fd, unsigned before,
 }
 
 int poller_watch(struct poller *poller, int fd, unsigned before, unsigned after) {
-  selector_forget(poller, fd);
-  int error = before || !after ? 0 : check_pollable(fd);
-  if (error)
-    return error;
-  error = replace_filters(poller, fd, before, after);
+  if (selector_forget(poller, fd))
+    before = 0;
+  int waiter = before || !after ? WAITER_KQUEUE : choose_waiter(fd);
+  if (waiter != WAITER_KQUEUE)
+    return waiter == WAITER_SELECT ? selector_watch(poller, fd, after) : waiter;
+  int error = replace_filters(poller, fd, before, after);
   if (error)
     (void)replace_filters(poller, fd, after, 0); /* One filter may have been accepted. */
-  return error == UV_EPERM && isatty(fd) ? selector_watch(poller, fd, after) : error;
+  if (error == UV_EPERM && is_refused_wrongly(poller, fd, after))
+    return selector_watch(poller, fd, after);
+  return error;
 }
 
 static unsigned events_of(const struct filter *filter, const struct kevent *event) {

@@ -1,21 +1,18 @@
-/* The thread that waits for the terminals that a kqueue refuses. */
+/* The thread that waits for the descriptors that a kqueue cannot. */
 #include "poller/kqueue_select.h"
 
 #include <fcntl.h>
-#include <pthread.h>
-#include <signal.h>
 #include <sys/select.h>
 #include <sys/types.h>
 
 #include <sys/event.h>
 
 #include "base/memory.h"
-#include "seam/thread.h"
+#include "helper_thread.h"
 #include "unix.h"
 
 enum {
   DESCRIPTOR_LIMIT = 1 << 16,
-  STACK_SIZE = 256 << 10,
   PAUSE_MS = 20
 };
 
@@ -37,7 +34,7 @@ struct selector {
   pid_t process;
   uv_thread_t thread;
   int queue;
-  int bell[2]; /* a pipe that ends the thread's wait */
+  int wake[2]; /* a pipe that ends the thread's wait */
 
   uv_mutex_t lock; /* guards the rest */
   struct interests wanted;
@@ -85,7 +82,7 @@ static bool report(struct selector *selector, int fd, unsigned events) {
 /* `ready` is NULL if select() failed, as it does for a descriptor that has been closed. Returns
  * false if trying again at once could only fail again. */
 static bool report_all(struct selector *selector, const struct interests *ready) {
-  bool sound = ready != NULL;
+  bool succeeded = ready != NULL;
   for (int fd = 0; fd < selector->wanted.end; fd++) {
     unsigned events = interest_in(&selector->wanted, fd);
     if (events && !ready)
@@ -93,26 +90,26 @@ static bool report_all(struct selector *selector, const struct interests *ready)
     else if (events)
       events &= interest_in(ready, fd);
     if (events)
-      sound &= report(selector, fd, events);
+      succeeded &= report(selector, fd, events);
   }
-  return sound;
+  return succeeded;
 }
 
 static void run(void *argument) {
   struct selector *selector = argument;
   uv_mutex_lock(&selector->lock);
-  for (bool sound = true; !selector->closing;) {
+  for (bool succeeded = true; !selector->closing;) {
     struct interests ready = selector->wanted;
     uv_mutex_unlock(&selector->lock);
-    if (!sound)
+    if (!succeeded)
       uv_sleep(PAUSE_MS);
-    add_interest(&ready, selector->bell[0], IO_READ);
+    add_interest(&ready, selector->wake[0], IO_READ);
     int count = select(ready.end, ready.reading.parts, ready.writing.parts, NULL, NULL);
-    char rings[64];
-    while (read(selector->bell[0], rings, sizeof rings) > 0)
+    char bytes[64];
+    while (read(selector->wake[0], bytes, sizeof bytes) > 0)
       continue;
     uv_mutex_lock(&selector->lock);
-    sound = report_all(selector, count < 0 ? NULL : &ready);
+    succeeded = report_all(selector, count < 0 ? NULL : &ready);
   }
   uv_mutex_unlock(&selector->lock);
 }
@@ -120,9 +117,9 @@ static void run(void *argument) {
 /* The loop's side */
 
 /* If the pipe is full, the thread is about to wake anyway. */
-static void unlock_and_ring(struct selector *selector) {
+static void unlock_and_wake(struct selector *selector) {
   uv_mutex_unlock(&selector->lock);
-  while (interrupted(write(selector->bell[1], "", 1)))
+  while (interrupted(write(selector->wake[1], "", 1)))
     continue;
 }
 
@@ -130,12 +127,7 @@ static int start_thread(struct selector *selector) {
   int error = uv_mutex_init(&selector->lock);
   if (error)
     return error;
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  error = thread_start(&selector->thread, STACK_SIZE, run, selector);
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  error = helper_thread_start(&selector->thread, run, selector);
   if (error)
     uv_mutex_destroy(&selector->lock);
   return error;
@@ -143,8 +135,8 @@ static int start_thread(struct selector *selector) {
 
 static void release(struct selector *selector) {
   for (int end = 0; end < 2; end++)
-    if (selector->bell[end] >= 0)
-      descriptor_close(selector->bell[end]);
+    if (selector->wake[end] >= 0)
+      descriptor_close(selector->wake[end]);
   memory_free(selector);
 }
 
@@ -154,10 +146,10 @@ static int open_selector(struct poller *poller) {
     return UV_ENOMEM;
   selector->process = getpid();
   selector->queue = poller->fd;
-  selector->bell[0] = selector->bell[1] = -1;
-  int error = uv_pipe(selector->bell, UV_NONBLOCK_PIPE, UV_NONBLOCK_PIPE);
+  selector->wake[0] = selector->wake[1] = -1;
+  int error = uv_pipe(selector->wake, UV_NONBLOCK_PIPE, UV_NONBLOCK_PIPE);
   if (!error)
-    error = selector->bell[0] < DESCRIPTOR_LIMIT ? start_thread(selector) : UV_EMFILE;
+    error = selector->wake[0] < DESCRIPTOR_LIMIT ? start_thread(selector) : UV_EMFILE;
   if (error)
     release(selector);
   else
@@ -181,24 +173,26 @@ int selector_watch(struct poller *poller, int fd, unsigned events) {
     return UV_EBADF;
   uv_mutex_lock(&selector->lock);
   add_interest(&selector->wanted, fd, events);
-  unlock_and_ring(selector);
+  unlock_and_wake(selector);
   return 0;
 }
 
-void selector_forget(struct poller *poller, int fd) {
+bool selector_forget(struct poller *poller, int fd) {
   struct selector *selector = poller->selector;
   if (!selector || (unsigned)fd >= DESCRIPTOR_LIMIT || is_inherited(selector))
-    return;
+    return false;
   uv_mutex_lock(&selector->lock);
-  if (SET_HAS(selector->reported, fd))
+  bool reported = SET_HAS(selector->reported, fd);
+  if (reported)
     (void)change_event(selector, fd, EV_DELETE, 0, 0); /* It may have been read. */
   SET_REMOVE(selector->reported, fd);
   bool awaited = interest_in(&selector->wanted, fd);
   remove_interest(&selector->wanted, fd);
   if (awaited)
-    unlock_and_ring(selector);
+    unlock_and_wake(selector);
   else
     uv_mutex_unlock(&selector->lock);
+  return awaited || reported;
 }
 
 void selector_close(struct poller *poller) {
@@ -208,7 +202,7 @@ void selector_close(struct poller *poller) {
   if (!is_inherited(selector)) {
     uv_mutex_lock(&selector->lock);
     selector->closing = true;
-    unlock_and_ring(selector);
+    unlock_and_wake(selector);
     uv_thread_join(&selector->thread);
     uv_mutex_destroy(&selector->lock);
   }

@@ -1,4 +1,4 @@
-/* The monotonic clock, conditions that time out by it, and a thread's processor time. */
+/* The monotonic clock, and conditions that time out by it. */
 #include <time.h>
 
 #include "thread_unix.h"
@@ -27,12 +27,4 @@ int uv_cond_timedwait(uv_cond_t *cond, uv_mutex_t *mutex, uint64_t timeout) {
   struct timespec time = {.tv_sec = (time_t)SMALLER(deadline / NS_PER_SECOND, INT32_MAX),
                           .tv_nsec = (long)(deadline % NS_PER_SECOND)};
   return -pthread_cond_timedwait(cond, mutex, &time);
-}
-
-uint64_t thread_probe_cpu_time(const struct thread_probe *probe) {
-  clockid_t clock;
-  struct timespec time;
-  if (pthread_getcpuclockid(probe->thread, &clock) != 0 || clock_gettime(clock, &time) != 0)
-    return 0;
-  return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
 }

@@ -15,7 +15,7 @@ int datagram_send(uv_os_sock_t socket, const struct datagram *datagrams, unsigne
   do
     sent = sendmmsg(socket, messages, count, MSG_NOSIGNAL | MSG_DONTWAIT);
   while (interrupted(sent));
-  return (int)count_of(sent);
+  return sent < 0 ? datagram_send_error() : (int)sent;
 }
 
 int datagram_receive(uv_os_sock_t socket, struct datagram *datagrams, unsigned count) {

@@ -13,6 +13,10 @@ struct exit_entry {
   int fd;      /* what the entry holds open, or -1; the caller closes it */
 };
 
+/* Whether SIGCHLD may be taken over for a child that the queue cannot serve. Programs written for
+ * kqueue expect it to be left to them. */
+bool exit_queue_may_use_sigchld(void);
+
 /* Returns a descriptor or an error. */
 int exit_queue_open(void);
 

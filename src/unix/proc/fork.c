@@ -3,6 +3,7 @@
  * After vfork() the child runs in our memory while this thread waits, which spares copying the
  * page tables. So it may only make system calls, and must never run a signal handler. */
 #include "proc/launch.h"
+#include "proc/pty.h"
 #include "proc/pty_session.h"
 #include "unix.h"
 
@@ -10,6 +11,7 @@
 #include <grp.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #define STATUS_NOT_STARTED 127
@@ -111,8 +113,22 @@ static int become_program(struct launch *launch, int *report) {
   return launch_search(launch, execute, launch_environment(launch));
 }
 
+/* Such a child must not end before we have closed its terminal's slave. It waits to be told, over
+ * the descriptor for its report, and so cannot come from vfork(). */
+static bool waits_for_parent(const struct launch *launch) {
+  return launch->on_terminal && pty_exit_discards_output();
+}
+
+static void close_slave_and_release_child(struct launch *launch, int report) {
+  descriptor_close(launch->slots[STDIN_FILENO].child_end);
+  launch->slots[STDIN_FILENO].child_end = -1;
+  (void)shutdown(report, SHUT_WR);
+}
+
 /* Kept apart so that the child's variables lie below the frame that the parent resumes in. */
 __attribute__((noinline, noreturn)) static void run_child(struct launch *launch, int report) {
+  while (waits_for_parent(launch) && interrupted(read(report, &(char){0}, 1)))
+    continue;
   int error = become_program(launch, &report);
   while (interrupted(write(report, &error, sizeof error)))
     continue;
@@ -121,7 +137,7 @@ __attribute__((noinline, noreturn)) static void run_child(struct launch *launch,
 
 __attribute__((noinline)) static pid_t create_child(struct launch *launch, int report) {
   /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
-  pid_t pid = launch->needs_fork ? fork() : vfork();
+  pid_t pid = launch->needs_fork || waits_for_parent(launch) ? fork() : vfork();
   if (pid == 0)
     run_child(launch, report);
   /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
@@ -144,7 +160,8 @@ static pid_t await_exec(pid_t pid, int report) {
 
 pid_t launch_by_fork(struct launch *launch) {
   int report[2];
-  int error = descriptor_pipe(report);
+  int error = waits_for_parent(launch) ? descriptor_socket_pair(SOCK_STREAM, 0, report)
+                                       : descriptor_pipe(report);
   if (error)
     return error;
 
@@ -156,6 +173,8 @@ pid_t launch_by_fork(struct launch *launch) {
   pthread_sigmask(SIG_SETMASK, &before, NULL);
 
   descriptor_close(report[1]);
+  if (waits_for_parent(launch))
+    close_slave_and_release_child(launch, report[0]);
   if (pid > 0)
     pid = await_exec(pid, report[0]);
   descriptor_close(report[0]);

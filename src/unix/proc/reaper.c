@@ -2,7 +2,8 @@
  *
  * The kernel's exit queue names the child that ended, so the cost is the same among any number.
  * A child that cannot join it is looked for at each SIGCHLD, and by a slow sweep in case other
- * code has blocked or taken over that signal. Only our own children are ever reaped. */
+ * code has blocked or taken over that signal. Where the signal is the program's, the sweep starts
+ * fast and slows down. Only our own children are ever reaped. */
 #include "proc/reaper.h"
 #include "base/memory.h"
 #include "loop/timer.h"
@@ -16,6 +17,7 @@
 #include <sys/wait.h>
 
 enum {
+  FIRST_SWEEP_MS = 1,
   SWEEP_MS = 250,
   GRACE_MS = 100,
   /* The queue and its entries take descriptors only from the lowest part of what is allowed. */
@@ -196,6 +198,8 @@ static void on_queue_ready(struct loop *loop, struct watcher *watcher, unsigned 
 
 static void on_sweep(uv_timer_t *timer) {
   struct reaper *reaper = CONTAINER_OF(timer, struct reaper, sweep);
+  uint64_t interval = SMALLER(2 * uv_timer_get_repeat(timer), SWEEP_MS);
+  uv_timer_start(timer, on_sweep, interval, interval);
   reap_every_unqueued(reaper);
   if (first_child(reaper, CHILD_ENDED))
     collect_after_io(reaper);
@@ -204,10 +208,11 @@ static void on_sweep(uv_timer_t *timer) {
 static void await_unqueued(struct reaper *reaper, struct child *child) {
   set_state(reaper, child, CHILD_UNQUEUED);
   /* It needs no callback: reaper_collect() comes before that of any SIGCHLD handle. */
-  if (!child->only_watched)
+  if (!child->only_watched && exit_queue_may_use_sigchld())
     (void)uv_signal_start(&reaper->sigchld, NULL, SIGCHLD);
-  if (!handle_is_active(&reaper->sweep))
-    uv_timer_start(&reaper->sweep, on_sweep, SWEEP_MS, SWEEP_MS);
+  uint64_t interval = exit_queue_may_use_sigchld() ? SWEEP_MS : FIRST_SWEEP_MS;
+  if (!handle_is_active(&reaper->sweep) || uv_timer_get_repeat(&reaper->sweep) > interval)
+    uv_timer_start(&reaper->sweep, on_sweep, interval, interval);
   /* The signal may have come and gone. Only look: whoever closes the handle now keeps the child. */
   if (child->only_watched ? try_reap(reaper, child) : has_ended(child))
     collect_after_io(reaper);
@@ -222,7 +227,7 @@ void reaper_collect(struct loop *loop) {
   struct reaper *reaper = reaper_of(loop);
   if (!reaper)
     return;
-  /* The queue can be ahead of the status: on the BSDs, and while a debugger holds the child. */
+  /* The queue can be ahead of the status: on macOS, and while a debugger holds the child. */
   for (struct child *child; (child = next_queued_exit(reaper));)
     if (!try_reap(reaper, child))
       await_unqueued(reaper, child);

@@ -100,7 +100,7 @@ static int fill_slots(struct launch *launch, int *refusal) {
 }
 
 static int fill_terminal_slots(struct launch *launch, const xuv_pty_options_t *pty,
-                               struct child *child) {
+                               struct child *child, struct pty_relay **relay) {
   struct slot *input = &launch->slots[STDIN_FILENO];
   struct slot *output = &launch->slots[STDOUT_FILENO];
   int error = pty_open(&child->terminal, &input->child_end);
@@ -114,7 +114,9 @@ static int fill_terminal_slots(struct launch *launch, const xuv_pty_options_t *p
   error = child_resize(child, pty->columns, pty->rows);
   if (!error)
     error = copy_for_stream(child->terminal, &input->parent_end);
-  return error ? error : copy_for_stream(child->terminal, &output->parent_end);
+  if (!error)
+    output->parent_end = pty_output_open(handle_loop(child->owner), child->terminal, relay);
+  return error ? error : SMALLER(output->parent_end, 0);
 }
 
 static int open_pipes(struct launch *launch) {
@@ -165,17 +167,20 @@ static void launch_free(struct launch *launch) {
 static pid_t start(struct child *child, const uv_process_options_t *options,
                    const xuv_pty_options_t *pty) {
   struct launch launch = {.on_terminal = pty != NULL};
+  struct pty_relay *relay = NULL;
   int refusal = 0;
   int error = launch_init(&launch, options);
   if (!error)
     error = fill_slots(&launch, &refusal);
   if (!error && pty)
-    error = fill_terminal_slots(&launch, pty, child);
+    error = fill_terminal_slots(&launch, pty, child, &relay);
   if (!error)
     error = open_pipes(&launch);
   if (!error)
     error = refusal;
   pid_t pid = error ? error : launch_program(&launch);
+  if (pid > 0 && relay)
+    pty_output_keep_slave(relay, &launch.slots[STDIN_FILENO].child_end);
   launch_free(&launch);
   return pid;
 }

@@ -3,10 +3,12 @@
  * - filters are reported apart, and EV_EOF comes while data is unread;
  * - adding a filter again keeps its EV_CLEAR and EV_ONESHOT;
  * - a regular file is silent at its end, and a device without filters is refused;
- * - /dev/tty is refused too, as on macOS;
- * - EVFILT_WRITE is refused for a pipe that has no reader, and EVFILT_PROC for a zombie;
+ * - EVFILT_WRITE is refused for a pipe that has no reader;
  * - EVFILT_EXCEPT also fires for ordinary data;
- * - a directory's events carry no names, and say nothing of its files' contents. */
+ * - a directory's events carry no names, and say nothing of its files' contents.
+ * In the manner of macOS, besides:
+ * - /dev/tty is refused, and so are a zombie and a queue that is nested out of order;
+ * - a FIFO that has a name reports only data and room, and never its end. */
 #include <sys/event.h>
 
 #include <errno.h>
@@ -15,17 +17,15 @@
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../kernel.h"
+#include "manner.h"
 
 enum {
-  LONGEST_TIMEOUT = 100000000, /* seconds, as on macOS */
-  FIRST_HIDDEN = 1024
+  LONGEST_TIMEOUT = 100000000 /* seconds, as on macOS */
 };
 
 static const struct {
@@ -51,14 +51,15 @@ static bool has_unread_bytes(const struct interest *file) {
 
 /* Changes */
 
-static int arm_descriptor(struct kernel_queue *queue, struct interest *interest) {
+static int arm_descriptor(struct kernel_queue *queue, struct interest *interest, bool edged) {
   static const uint32_t events[KERNEL_LANES] = {EPOLLIN | EPOLLRDHUP, EPOLLOUT, EPOLLIN | EPOLLPRI};
   int lane = interest->kind == EVFILT_READ ? 0 : interest->kind == EVFILT_WRITE ? 1 : 2;
   if (S_ISREG(interest->status.st_mode) && interest->kind == EVFILT_READ) {
     kernel_post(queue, interest, has_unread_bytes(interest));
     return 0;
   }
-  uint32_t edge = interest->flags & EV_CLEAR ? EPOLLET : 0;
+  interest->is_edged = edged;
+  uint32_t edge = edged || interest->flags & EV_CLEAR ? EPOLLET : 0;
   int error = kernel_poll(queue, interest, lane, interest->disabled ? 0 : events[lane] | edge);
   if (error == EPERM)
     return S_ISCHR(interest->status.st_mode) ? ENODEV : EINVAL;
@@ -81,37 +82,43 @@ static int arm(struct kernel_queue *queue, struct interest *interest) {
   case EVFILT_PROC:
     return kernel_poll(queue, interest, 0,
                        interest->wanted & NOTE_EXIT && !interest->disabled ? EPOLLIN : 0);
-  default: return arm_descriptor(queue, interest);
+  default: return arm_descriptor(queue, interest, false);
   }
 }
 
-/* EVFILT_PROC costs no descriptor, so ours goes above any limit that a test has set. */
-static int open_hidden_pidfd(pid_t pid) {
-  struct rlimit limit;
-  getrlimit(RLIMIT_NOFILE, &limit);
-  setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-  int fd = (int)syscall(SYS_pidfd_open, pid, 0);
-  int hidden = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, FIRST_HIDDEN);
-  if (hidden >= 0)
-    syscall(SYS_close, fd);
-  setrlimit(RLIMIT_NOFILE, &limit);
-  return hidden >= 0 ? hidden : fd;
-}
-
 static int attach_process(struct interest *interest) {
-  interest->fd = open_hidden_pidfd((pid_t)interest->object);
+  interest->fd = kernel_open_hidden(SYS_pidfd_open, (pid_t)interest->object, 0);
   interest->owns_fd = true;
   if (interest->fd < 0)
     return errno == ESRCH || errno == EINVAL ? ESRCH : ENOMEM;
-  return poll_now(interest->fd) ? ESRCH : 0;
+  if (!manner_is_macos() || !poll_now(interest->fd))
+    return 0;
+  processes_delay_zombie((pid_t)interest->object);
+  return ESRCH;
 }
 
-static int attach_descriptor(struct interest *interest) {
+/* To rule out cycles, macOS gives each nested queue a level, which never falls. */
+static int nest(struct kernel_queue *outer, struct kernel_queue *inner) {
+  if (outer == inner || (outer->level > 0 && outer->level < inner->level))
+    return EINVAL;
+  if (inner->level == 0)
+    inner->level = 1;
+  if (outer->level <= inner->level)
+    outer->level = inner->level + 1;
+  return 0;
+}
+
+static int attach_descriptor(struct kernel_queue *queue, struct interest *interest) {
   interest->fd = (int)interest->object;
   if (fstat(interest->fd, &interest->status) != 0)
     return EBADF;
   mode_t mode = interest->status.st_mode;
-  if (S_ISCHR(mode) && interest->status.st_rdev == makedev(5, 0))
+  struct kernel_queue *inner = kernel_queue_of(interest->fd);
+  if (inner && interest->kind != EVFILT_READ)
+    return EINVAL;
+  if (manner_is_macos() && inner)
+    return nest(queue, inner);
+  if (manner_is_macos() && S_ISCHR(mode) && interest->status.st_rdev == makedev(5, 0))
     return EINVAL;
   if (interest->kind == EVFILT_WRITE && S_ISFIFO(mode) && poll_now(interest->fd) & POLLERR)
     return EPIPE;
@@ -120,14 +127,14 @@ static int attach_descriptor(struct interest *interest) {
   return interest->kind == EVFILT_VNODE && S_ISSOCK(mode) ? EINVAL : 0;
 }
 
-static int attach(struct interest *interest) {
+static int attach(struct kernel_queue *queue, struct interest *interest) {
   switch (interest->kind) {
   case EVFILT_USER: return 0;
   case EVFILT_PROC: return attach_process(interest);
   case EVFILT_READ:
   case EVFILT_WRITE:
   case EVFILT_EXCEPT:
-  case EVFILT_VNODE: return attach_descriptor(interest);
+  case EVFILT_VNODE: return attach_descriptor(queue, interest);
   default: return EINVAL;
   }
 }
@@ -143,7 +150,7 @@ static int apply(struct kernel_queue *queue, const struct kevent *change) {
     if (!interest)
       return ENOMEM;
     interest->flags = change->flags & (EV_CLEAR | EV_ONESHOT | EV_DISPATCH);
-    error = attach(interest);
+    error = attach(queue, interest);
   }
   if (!error && !(change->flags & EV_DELETE)) {
     interest->wanted = change->fflags;
@@ -161,8 +168,9 @@ static int apply(struct kernel_queue *queue, const struct kevent *change) {
 
 static void describe_exit(const struct interest *interest, struct kevent *event) {
   siginfo_t child = {0};
-  waitid(P_PID, (id_t)interest->object, &child, WEXITED | WNOHANG | WNOWAIT);
+  syscall(SYS_waitid, P_PID, interest->object, &child, WEXITED | WNOHANG | WNOWAIT, NULL);
   event->data = child.si_code == CLD_EXITED ? child.si_status << 8 : child.si_status;
+  processes_delay_zombie((pid_t)interest->object);
   event->fflags = NOTE_EXIT;
   event->flags |= EV_EOF | EV_ONESHOT;
 }
@@ -190,12 +198,25 @@ static void describe_descriptor(const struct interest *interest, uint32_t polled
     event->fflags = ECONNRESET;
 }
 
+/* Linux's hang-up lasts, so it is polled on the edge until there is something to report. */
+static bool hide_end_of_fifo(struct kernel_queue *queue, struct interest *interest,
+                             uint32_t *polled) {
+  bool ready = *polled & (EPOLLIN | EPOLLOUT);
+  if (interest->is_edged == ready)
+    arm_descriptor(queue, interest, !ready);
+  *polled &= EPOLLIN | EPOLLOUT;
+  return ready;
+}
+
 static bool report(struct kernel_queue *queue, struct interest *interest, uint32_t polled,
                    void *list, int index) {
   if (interest->kind == EVFILT_READ && !polled && !has_unread_bytes(interest)) {
     interest->pending = 0;
     return false;
   }
+  if (polled && manner_is_macos() && S_ISFIFO(interest->status.st_mode) &&
+      has_vnode(interest->fd) && !hide_end_of_fifo(queue, interest, &polled))
+    return false;
   struct kevent *event = (struct kevent *)list + index;
   EV_SET(event, interest->object, (short)interest->kind, interest->flags, 0, 0, interest->user);
   if (interest->kind == EVFILT_VNODE) {
@@ -229,6 +250,8 @@ int kevent(int kq, const struct kevent *changelist, int nchanges, struct kevent 
   if (!queue || !is_valid(timeout))
     return kernel_leave(0, queue ? EINVAL : EBADF);
 
+  if (nchanges == 0)
+    sockets_drain_output();
   int receipts = 0;
   for (int i = 0; i < nchanges; i++) {
     struct kevent change = changelist[i];

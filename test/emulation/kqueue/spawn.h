@@ -5,8 +5,7 @@
 #pragma GCC system_header
 #include_next <spawn.h>
 
-/* Not emulated: here the child also keeps whatever is not marked close-on-exec. */
-#define POSIX_SPAWN_CLOEXEC_DEFAULT 0
+#define POSIX_SPAWN_CLOEXEC_DEFAULT 0x4000
 
 #define posix_spawn_file_actions_addinherit_np(actions, fd)                                        \
   posix_spawn_file_actions_adddup2(actions, fd, fd)

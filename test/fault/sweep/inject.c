@@ -11,7 +11,11 @@
 #include <sys/uio.h>
 
 #ifdef TEST_ON_KQUEUE
+#  include "emulation/kernel.h"
 #  include "emulation/kqueue/sys/event.h"
+#  define CALL_ACCEPT CALL_accept
+#else
+#  define CALL_ACCEPT CALL_accept4
 #endif
 
 enum {
@@ -64,6 +68,12 @@ static atomic_bool armed;
 static atomic_int refusals[CALL_COUNT];
 static atomic_int blocks;
 
+#ifdef TEST_ON_KQUEUE
+void kernel_on_lock(int change) {
+  inject_shield += change;
+}
+#endif
+
 const char *call_name(enum call call) {
   return rows[call].name;
 }
@@ -74,7 +84,7 @@ const int *call_errors(enum call call) {
 
 bool fault_is_harmless(const struct fault *which) {
   bool not_ready = which->error == EAGAIN &&
-                   (rows[which->call].traits >= MOVES_BYTES || which->call == CALL_accept4);
+                   (rows[which->call].traits >= MOVES_BYTES || which->call == CALL_ACCEPT);
   return which->kind == FAULT_NONE || which->kind == FAULT_INTERRUPTIONS || not_ready ||
          which->error == EINTR || which->error == SHORT_TRANSFER;
 }
@@ -111,6 +121,9 @@ static bool is_possible(enum call call, int error, const long *words) {
   if (call == CALL_fcntl && error == EMFILE)
     return (int)words[1] == F_DUPFD_CLOEXEC;
 #ifdef TEST_ON_KQUEUE
+  /* macOS marks every new descriptor so, which cannot fail. */
+  if (call == CALL_fcntl && (int)words[1] == F_SETFD)
+    return false;
   /* Only a wait is interrupted, and only a new filter needs memory. */
   const struct kevent *changes = POINTER(words[1]);
   const struct timespec *timeout = POINTER(words[5]);

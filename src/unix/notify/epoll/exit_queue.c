@@ -9,6 +9,10 @@
 #  define SYS_pidfd_open 434
 #endif
 
+bool exit_queue_may_use_sigchld(void) {
+  return true;
+}
+
 int exit_queue_open(void) {
   return (int)count_of(epoll_create1(EPOLL_CLOEXEC));
 }

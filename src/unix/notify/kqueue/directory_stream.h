@@ -6,9 +6,9 @@
 
 struct directory_stream;
 
-/* Reports the changes within the open `directory` to `watch`. UV_ENOSYS without such a service. */
-int directory_stream_open(struct file_watch *watch, int directory,
-                          struct directory_stream **result);
-void directory_stream_close(struct directory_stream *stream);
+/* Reports the changes within the open directory `fd` to `watch`. UV_ENOSYS without such a service.
+ */
+int directory_stream_open(struct file_watch *watch, int fd, struct directory_stream **result);
+void directory_stream_close(struct directory_stream *directory);
 
 #endif

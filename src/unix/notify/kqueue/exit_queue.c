@@ -11,6 +11,10 @@ static int change(int queue, int ident, short filter, unsigned short flags, void
   return status_of(kevent(queue, &event, 1, NULL, 0, NULL));
 }
 
+bool exit_queue_may_use_sigchld(void) {
+  return false;
+}
+
 int exit_queue_open(void) {
   int queue = kqueue();
   /* A fork does not inherit it, but a plain exec would. */

@@ -2,6 +2,10 @@
  * every child is left to SIGCHLD. */
 #include "proc/exit_queue.h"
 
+bool exit_queue_may_use_sigchld(void) {
+  return true;
+}
+
 int exit_queue_open(void) {
   return UV_ENOSYS;
 }
