@@ -128,7 +128,9 @@ typedef struct {
 #define UV__UDP_TAIL uint64_t reserved_wide[39];
 #define UV__TCP_TAIL uint64_t reserved_wide[6];
 #define UV__PIPE_TAIL uint64_t reserved_wide[36];
-#define UV__TTY_TAIL uint64_t reserved_wide[9];
+#define UV__TTY_TAIL                                                                               \
+  HANDLE handle;                                                                                   \
+  uint64_t reserved_wide[8];
 #define UV__POLL_TAIL uint64_t reserved_wide[39];
 #define UV__TIMER_TAIL uint64_t reserved_wide[8];
 #define UV__ASYNC_TAIL uint64_t reserved_wide[16];

@@ -8,18 +8,26 @@
 enum {
   NS_PER_TICK = 100,
   SCHEDULER_TICK_MS = 16, /* at its longest */
+  LONG_WAIT_MS = 1000,
 };
 
+/* A thread that has run the loop counts against the port's limit whenever it is not blocked, so
+ * with a limit of one it would stall the next thread to run it. */
 int poller_open(struct poller *poller) {
-  poller->port = CreateIoCompletionPort(INVALID_HANDLE_VALUE, NULL, 0, 1);
+  *poller = (struct poller){.port = CreateIoCompletionPort(INVALID_HANDLE_VALUE, NULL, 0, MAXLONG)};
   return poller->port ? 0 : win_last_error();
 }
 
+static void close_timer(struct wake_timer *timer) {
+  if (timer->wait)
+    UnregisterWaitEx(timer->wait, INVALID_HANDLE_VALUE);
+  if (timer->timer)
+    CloseHandle(timer->timer);
+}
+
 void poller_close(struct poller *poller) {
-  if (poller->timer_wait)
-    UnregisterWaitEx(poller->timer_wait, INVALID_HANDLE_VALUE);
-  if (poller->timer)
-    CloseHandle(poller->timer);
+  close_timer(&poller->precise);
+  close_timer(&poller->absolute);
   CloseHandle(poller->port);
 }
 
@@ -49,35 +57,53 @@ void poller_wake(struct poller *poller) {
 }
 
 /* It is not given the poller, because Wine can still call it once that has been closed. */
-static void CALLBACK on_ring(void *port, BOOLEAN timed_out) {
+static void CALLBACK on_timer(void *port, BOOLEAN timed_out) {
   (void)timed_out;
   wake(port);
 }
 
-/* A port's own timeout keeps to the scheduler's tick. Without this timer the wait is just coarser.
- */
-static void ring_after(struct poller *poller, uint64_t timeout) {
-  if (!poller->timer)
-    poller->timer =
-        CreateWaitableTimerExW(NULL, NULL, CREATE_WAITABLE_TIMER_HIGH_RESOLUTION, TIMER_ALL_ACCESS);
-  if (!poller->timer)
+/* `due` counts ticks: from 1601 or, if it is negative, from now. */
+static bool set_timer(struct poller *poller, struct wake_timer *timer, DWORD flags, int64_t due) {
+  if (!timer->timer)
+    timer->timer = CreateWaitableTimerExW(NULL, NULL, flags, TIMER_ALL_ACCESS);
+  if (timer->timer && !timer->wait &&
+      !RegisterWaitForSingleObject(&timer->wait, timer->timer, on_timer, poller->port, INFINITE,
+                                   WT_EXECUTEINWAITTHREAD))
+    timer->wait = NULL;
+  return timer->wait &&
+         SetWaitableTimer(timer->timer, &(LARGE_INTEGER){.QuadPart = due}, 0, NULL, NULL, FALSE);
+}
+
+/* A port's own timeout keeps to the scheduler's tick. Without this the wait is just coarser. */
+static void wake_precisely(struct poller *poller, uint64_t timeout) {
+  set_timer(poller, &poller->precise, CREATE_WAITABLE_TIMER_HIGH_RESOLUTION,
+            -(int64_t)(timeout / NS_PER_TICK + 1));
+}
+
+/* A timeout stands still while the machine sleeps, but uv_hrtime() and the time of day go on. An
+ * early wake-up does no harm, so a timer that is set for sooner is left as it is. */
+static void wake_despite_sleep(struct poller *poller, DWORD ms) {
+  uint64_t now = uv_hrtime();
+  uint64_t due = now + ms * NS_PER_MS;
+  if (poller->absolute_due > now + SCHEDULER_TICK_MS * NS_PER_MS &&
+      poller->absolute_due <= due + SCHEDULER_TICK_MS * NS_PER_MS)
     return;
-  if (!poller->timer_wait &&
-      !RegisterWaitForSingleObject(&poller->timer_wait, poller->timer, on_ring, poller->port,
-                                   INFINITE, WT_EXECUTEINWAITTHREAD)) {
-    poller->timer_wait = NULL;
-    return;
-  }
-  LARGE_INTEGER due = {.QuadPart = -(LONGLONG)(timeout / NS_PER_TICK + 1)};
-  SetWaitableTimer(poller->timer, &due, 0, NULL, NULL, FALSE);
+  FILETIME time;
+  GetSystemTimeAsFileTime(&time);
+  uint64_t ticks =
+      ((uint64_t)time.dwHighDateTime << 32 | time.dwLowDateTime) + ms * NS_PER_MS / NS_PER_TICK;
+  if (set_timer(poller, &poller->absolute, 0, (int64_t)ticks))
+    poller->absolute_due = due;
 }
 
 unsigned poller_wait(struct poller *poller, uint64_t timeout, struct poller_event *events) {
   DWORD ms = timeout == POLLER_FOREVER ? INFINITE : (DWORD)SMALLER(timeout / NS_PER_MS, MAXLONG);
   if (ms != INFINITE && ms > 2 * SCHEDULER_TICK_MS) {
     ms -= SCHEDULER_TICK_MS + 1; /* I/O ends most waits, so only the last stretch sets the timer */
+    if (ms >= LONG_WAIT_MS)
+      wake_despite_sleep(poller, ms);
   } else if (ms != INFINITE && timeout > 0) {
-    ring_after(poller, timeout);
+    wake_precisely(poller, timeout);
     ms++;
   }
   OVERLAPPED_ENTRY entries[POLLER_BATCH];

@@ -7,10 +7,17 @@
 
 #define POLLER_BATCH 256
 
+/* A waitable timer that wakes a poller. It is made on first use. */
+struct wake_timer {
+  HANDLE timer;
+  HANDLE wait;
+};
+
 struct poller {
   HANDLE port;
-  HANDLE timer; /* for short waits; made on first use */
-  HANDLE timer_wait;
+  struct wake_timer precise;  /* for short waits */
+  struct wake_timer absolute; /* for long ones, */
+  uint64_t absolute_due;      /* and when that is set for, by uv_hrtime() */
 };
 
 /* One overlapped call, or anything else that is to be reported on the loop: see operation.h. */

@@ -86,6 +86,24 @@ TEST(a_frame_says_whether_its_socket_is_a_connection) {
   close_all(loop);
 }
 
+/* Of the processes that get a socket before it listens, Windows lets only one listen. */
+TEST(a_bound_socket_listens_before_it_is_shared) {
+  uv_tcp_t bound, client;
+  uv_connect_t connecting = {0};
+  open_channel(loop);
+  EXPECT_OK(uv_tcp_init(loop, &bound));
+  EXPECT_OK(uv_tcp_bind(&bound, loopback(0), 0));
+  EXPECT_EQ(frame_for(&bound).delayed_error, 0);
+  EXPECT_EQ(frame_for(&bound).delayed_error, 0);
+  EXPECT_OK(uv_tcp_init(loop, &client));
+  EXPECT_OK(uv_tcp_connect(&connecting, &client, loopback(tcp_port(&bound)), note_connect));
+  AWAIT_NOTES(loop, "connect:ok");
+  bound.data = NULL;
+  EXPECT_OK(uv_listen(STREAM_OF(&bound), 1, note_connection));
+  AWAIT_NOTES(loop, "connection:ok");
+  close_all(loop);
+}
+
 TEST(a_failed_bind_travels_with_its_socket) {
   uv_tcp_t listener, late, copy;
   open_channel(loop);

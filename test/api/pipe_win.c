@@ -2,6 +2,8 @@
 #include "job.h"
 #include "network.h"
 
+#include <io.h>
+
 static uv_pipe_t ours, other;
 static uv_connect_t connecting;
 static uv_write_t writing;
@@ -219,6 +221,85 @@ TEST_BOTH_MODES(a_child_uses_its_standard_pipes) {
   RUN_UNTIL(loop, job.exits);
   job_finish(&job);
   EXPECT_STR(job.text, "all, and still open");
+}
+
+TEST_BOTH_MODES(an_empty_message_is_passed_over) {
+  HANDLE peer = open_pair(mode, PIPE_TYPE_MESSAGE | PIPE_READMODE_MESSAGE);
+  read_ours();
+  for (int i = 0; i < 3; i++)
+    put(peer, "");
+  EXPECT_LT(run_for(loop, 100), 30);
+  put(peer, "text");
+  AWAIT_NOTES(loop, "read:text");
+}
+
+TEST(a_standard_descriptor_may_be_closed_under_its_pipe) {
+  HANDLE server = create_server(PIPE_ACCESS_DUPLEX, 0);
+  HANDLE peer = create_client();
+  uv_file file = uv_open_osfhandle(server);
+  EXPECT(_dup2(file, 0) == 0 && _close(file) == 0);
+  EXPECT_OK(uv_pipe_init(loop, &ours, 0));
+  EXPECT_OK(uv_pipe_open(&ours, 0));
+  EXPECT_OK(_close(0));
+  put(peer, "text");
+  read_ours();
+  AWAIT_NOTES(loop, "read:text");
+  close_all(loop);
+  EXPECT(!WriteFile(peer, "x", 1, &(DWORD){0}, NULL));
+}
+
+static void expect_no_name(uv_file file) {
+  char name[128];
+  size_t size = sizeof name;
+  EXPECT_OK(uv_pipe_init(test_loop(), &ours, 0));
+  EXPECT_OK(uv_pipe_open(&ours, file));
+  EXPECT_OK(uv_pipe_getsockname(&ours, name, &size));
+  EXPECT_EQ(size, 0);
+  close_all(test_loop());
+}
+
+TEST(an_anonymous_pipe_has_no_name) {
+  HANDLE ends[2];
+  EXPECT(CreatePipe(&ends[0], &ends[1], NULL, 0));
+  expect_no_name(uv_open_osfhandle(ends[0]));
+  expect_no_name(uv_open_osfhandle(ends[1]));
+}
+
+TEST(a_name_with_a_zero_byte_is_refused_at_once) {
+  EXPECT_OK(uv_pipe_init(loop, &ours, 0));
+  EXPECT_ERROR(uv_pipe_connect2(&connecting, &ours, "\0name", 5, 0, note_connect), UV_EINVAL);
+  EXPECT_ERROR(uv_pipe_connect2(&connecting, &ours, "na\0me", 5, 0, note_connect), UV_EINVAL);
+  close_all(loop);
+  EXPECT_NOTES("");
+}
+
+enum {
+  CLIENT_COUNT = 10
+};
+static int accepted_count;
+
+static void accept_and_close(uv_stream_t *server, int status) {
+  static uv_pipe_t accepted[CLIENT_COUNT];
+  uv_pipe_t *pipe = &accepted[accepted_count++];
+  EXPECT_OK(status);
+  EXPECT_OK(uv_pipe_init(server->loop, pipe, 0));
+  EXPECT_OK(uv_accept(server, STREAM_OF(pipe)));
+  CLOSE(pipe, NULL);
+}
+
+TEST(a_server_hears_of_each_client_that_was_closed_before_the_loop_ran) {
+  static uv_pipe_t clients[CLIENT_COUNT];
+  static uv_connect_t requests[CLIENT_COUNT];
+  EXPECT_OK(uv_pipe_init(loop, &ours, 0));
+  EXPECT_OK(uv_pipe_bind(&ours, pipe_name()));
+  EXPECT_OK(uv_listen(STREAM_OF(&ours), 128, accept_and_close));
+  for (int i = 0; i < CLIENT_COUNT; i++) {
+    EXPECT_OK(uv_pipe_init(loop, &clients[i], 0));
+    uv_pipe_connect(&requests[i], &clients[i], pipe_name(), NULL);
+    CLOSE(&clients[i], NULL);
+  }
+  RUN_UNTIL(loop, accepted_count == CLIENT_COUNT);
+  close_all(loop);
 }
 
 TEST(shutting_down_a_one_way_pipe_ends_it_for_the_reader) {

@@ -216,14 +216,14 @@ TEST(a_folder_with_a_long_path_is_entered_by_its_short_one) {
     EXPECT_OK(uv_fs_mkdir(NULL, &request, path, 0700, NULL));
     uv_fs_req_cleanup(&request);
   }
+  WCHAR whole[1024] = L"\\\\?\\", brief[MAX_PATH];
+  WCHAR wide[COUNT_OF(path)];
+  uv_wtf8_to_utf16(path, wide, strlen(path) + 1);
+  EXPECT(GetFullPathNameW(wide, COUNT_OF(whole) - 4, whole + 4, NULL));
+  SKIP_IF(GetShortPathNameW(whole, brief, MAX_PATH) >= MAX_PATH, "this volume has no short names");
   job_prepare(&job, child_command("exit_with", "0", NULL));
   job.options.cwd = path;
-  int error = job_start(&job);
-  if (!error)
-    job_finish(&job);
-  close_all(loop);
-  SKIP_IF(error == UV_ENAMETOOLONG && !under_wine(), "this volume keeps no 8.3 names");
-  EXPECT_OK(error);
+  job_run(&job);
 }
 
 TEST(a_file_that_is_no_program_is_refused) {

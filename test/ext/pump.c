@@ -102,6 +102,7 @@ TEST(a_reset_ends_the_pump_with_its_error) {
 }
 
 TEST(a_reset_ends_a_pump_whose_target_has_stalled) {
+  SKIP_IF(under_wine(), "Wine forgets a reset that comes while no read waits");
   xuv_pump_t back = {.data = "back"};
   start_pump(loop);
   EXPECT_OK(xuv_pump(&back, STREAM_OF(&outlet), STREAM_OF(&inlet), note_pump));

@@ -7,6 +7,7 @@
 
 struct console {
   uv_stream_t stream;
+  HANDLE handle; /* a copy of the transport's, where Neovim reads it */
   uv_file file;
   uv_tty_mode_t mode;
   DWORD found_mode;            /* the console's own, unless `mode` is normal */
@@ -14,6 +15,7 @@ struct console {
   struct screen_text text;
 };
 OVERLAY(console, uv_tty_t)
+SAME_FIELD(struct console, handle, uv_tty_t, handle);
 
 /* Opens CONIN$ or CONOUT$, with all the access that changing a mode takes. */
 static inline HANDLE console_open_device(const WCHAR *name) {

@@ -11,7 +11,7 @@ enum {
   CAPACITY = 3 * LINE_MAX_UNITS + KEY_MAX_BYTES,
 };
 
-/* In all but the first, a report is on its way or will be. */
+/* In all but the first, a report is queued or will be. */
 enum input_state {
   INPUT_IDLE,
   INPUT_AWAITING_KEYS,
@@ -42,7 +42,7 @@ static bool has_records(const struct console_input *input) {
   return input->next_record < input->record_count;
 }
 
-static bool has_news(const struct console_input *input) {
+static bool has_input(const struct console_input *input) {
   return input->start < input->end || input->error || has_records(input);
 }
 
@@ -96,13 +96,13 @@ void console_input_resume(struct console_input *input) {
   struct loop *loop = handle_loop(input->tty);
   if (input->state != INPUT_IDLE || !stream_is_reading(input->tty))
     return;
-  if (!has_news(input) && console_of(input->tty)->mode == UV_TTY_MODE_NORMAL)
+  if (!has_input(input) && console_of(input->tty)->mode == UV_TTY_MODE_NORMAL)
     input->error = line_read_start(loop, &input->mail, &input->line);
-  else if (!has_news(input))
+  else if (!has_input(input))
     input->error = object_wait_open(loop, &input->keys, on_keys);
   if (input->line) {
     input->state = INPUT_AWAITING_LINE;
-  } else if (has_news(input)) {
+  } else if (has_input(input)) {
     input->state = INPUT_REPORTING;
     mail_post(loop, &input->mail);
   } else {
@@ -114,8 +114,8 @@ void console_input_resume(struct console_input *input) {
 static void report(struct console_input *input) {
   uv_stream_t *stream = (uv_stream_t *)input->tty;
   encode_records(input);
-  if (has_news(input)) {
-    /* Nothing new may start under the callbacks' feet, nor be left to pause. */
+  if (has_input(input)) {
+    /* Nothing new may start while the callbacks run, nor be left to pause. */
     input->state = INPUT_REPORTING;
     stream_on_readable(stream);
     if (handle_is_closing(stream))

@@ -1,9 +1,8 @@
-/* Opening the console, its input modes, and putting it back. */
+/* Opening the console, its input modes, and restoring it. */
 #include "seam/terminal.h"
 #include "console/console.h"
 #include "fs/file.h"
 
-#define LAST_STANDARD_DESCRIPTOR 2
 #define LINE_EDITING (ENABLE_ECHO_INPUT | ENABLE_LINE_INPUT | ENABLE_PROCESSED_INPUT)
 #define NEVER_CHANGED (-1)
 
@@ -42,10 +41,12 @@ int terminal_open(uv_tty_t *tty, uv_file file) {
     int error = console_input_open(tty, &console->input);
     if (error)
       return file_finish(handle, error);
+  } else if (win_last_error() == UV_ENOMEM) {
+    return file_finish(handle, UV_ENOMEM);
   } else {
     console_output_open(handle);
   }
-  transport_of(tty)->handle = handle;
+  console->handle = transport_of(tty)->handle = handle;
   return console->input ? UV_READABLE : UV_WRITABLE;
 }
 
@@ -103,8 +104,8 @@ static void close_stream(uv_stream_t *stream) {
     console_input_close(console->input);
   console->input = NULL;
   CloseHandle(transport_of(stream)->handle);
-  if (console->file > LAST_STANDARD_DESCRIPTOR)
-    (void)os_fs_close(console->file);
+  console->handle = INVALID_HANDLE_VALUE;
+  (void)os_fs_close(console->file);
   transport_closed(stream);
 }
 

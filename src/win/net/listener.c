@@ -14,6 +14,7 @@ struct slot {
   struct operation accept;
   struct tcp_socket *tcp;
   SOCKET client;
+  int error; /* for uv_accept() to report */
   struct list link;
   char addresses[2 * ADDRESS_ROOM];
 };
@@ -25,7 +26,7 @@ struct listener {
   struct list ready;
   bool offered;  /* the user has been told of the first that is ready */
   bool offering; /* and is being told right now */
-  struct operation reminder;
+  struct operation next_offer;
   uv_timer_t retry;
   unsigned count;
   struct slot slots[];
@@ -34,7 +35,7 @@ struct listener {
 static void on_accepted(struct loop *loop, struct operation *accept);
 static void on_retry(uv_timer_t *retry);
 
-static void rest(struct listener *listener, int error) {
+static void retry_later(struct listener *listener, int error) {
   uv_stream_t *stream = listener->tcp->stream;
   loop_report_trouble(handle_loop(stream), stream, "cannot accept a connection", error);
   uv_timer_start(&listener->retry, on_retry, RETRY_MS, 0);
@@ -44,7 +45,7 @@ static void fill(struct listener *listener, struct slot *slot) {
   SOCKET client;
   int error = socket_create(listener->family, SOCK_STREAM, &client);
   if (error) {
-    rest(listener, error);
+    retry_later(listener, error);
     return;
   }
   slot->client = client;
@@ -85,27 +86,29 @@ static void on_accepted(struct loop *loop, struct operation *accept) {
   (void)loop;
   struct slot *slot = CONTAINER_OF(accept, struct slot, accept);
   struct tcp_socket *tcp = slot->tcp;
-  int error = tcp_socket_is_open(tcp) ? accept->status : UV_ECANCELED;
-  if (!error)
+  int error = tcp_socket_is_open(tcp) ? tcp_operation_status(tcp, accept) : UV_ECANCELED;
+  bool has_client = !error;
+  if (has_client)
     error = socket_status(setsockopt(slot->client, SOL_SOCKET, SO_UPDATE_ACCEPT_CONTEXT,
                                      (const char *)&tcp->socket, sizeof tcp->socket));
-  if (!error) {
+  bool client_left = error == UV_ECONNRESET || error == UV_ECONNABORTED || error == UV_ENOTCONN;
+  if (has_client && !client_left) {
+    slot->error = error;
     list_append(&tcp->listener->ready, &slot->link);
     offer(tcp->listener);
   } else {
     discard(slot);
-    bool client_left = error == UV_ECONNRESET || error == UV_ECONNABORTED || error == UV_ENOTCONN;
     if (tcp_socket_is_open(tcp) && client_left)
       fill(tcp->listener, slot);
     else if (tcp_socket_is_open(tcp))
-      rest(tcp->listener, error);
+      retry_later(tcp->listener, error);
   }
   tcp_operation_end(tcp);
 }
 
-static void on_reminder(struct loop *loop, struct operation *reminder) {
+static void on_next_offer(struct loop *loop, struct operation *next_offer) {
   (void)loop;
-  struct listener *listener = CONTAINER_OF(reminder, struct listener, reminder);
+  struct listener *listener = CONTAINER_OF(next_offer, struct listener, next_offer);
   offer(listener);
   tcp_operation_end(listener->tcp);
 }
@@ -119,14 +122,15 @@ int wintcp_accept(uv_stream_t *server, uv_stream_t *client) {
   listener->offered = false;
 
   /* The socket has taken on the listener's properties, so its mode is set again. */
-  int error = transport_open_socket(client, slot->client, SOCKET_FOREIGN);
+  int error =
+      slot->error ? slot->error : transport_open_socket(client, slot->client, SOCKET_FOREIGN);
   if (!error)
     slot->client = INVALID_SOCKET;
   discard(slot);
   fill(listener, slot);
-  if (!listener->offering && !listener->reminder.pending && !list_is_empty(&listener->ready) &&
-      tcp_operation_begin(tcp, &listener->reminder, on_reminder))
-    operation_finish(&listener->reminder, 0, 0);
+  if (!listener->offering && !listener->next_offer.pending && !list_is_empty(&listener->ready) &&
+      tcp_operation_begin(tcp, &listener->next_offer, on_next_offer))
+    operation_finish(&listener->next_offer, 0, 0);
   return error;
 }
 

@@ -4,15 +4,19 @@
 
 #include "transport.h"
 
-/* A TCP stream's state. It lasts until the stream has let go of it and its operations are over. */
+/* A TCP stream's state. It lasts until the stream has closed it and its operations are over. */
 struct tcp_socket {
   uv_stream_t *stream;
-  SOCKET socket; /* INVALID_SOCKET once let go of */
+  SOCKET socket; /* INVALID_SOCKET once closed */
   enum route route;
   unsigned operations;
   int read_error;
   struct operation read;
-  struct operation write; /* or connect */
+  struct operation write; /* a connect, or the transmission of a file */
+  struct operation room;  /* the wait until a send would take bytes */
+  struct afd_poll poll;
+  SOCKET base; /* for that poll; 0 until the first */
+  int write_error;
   struct listener *listener;
 };
 
@@ -28,6 +32,15 @@ static inline bool tcp_socket_is_open(const struct tcp_socket *tcp) {
 bool tcp_operation_begin(struct tcp_socket *tcp, struct operation *operation,
                          operation_cb complete);
 void tcp_operation_end(struct tcp_socket *tcp);
+
+/* The status of a completed call on the socket, as Winsock would have reported it. */
+int tcp_operation_status(const struct tcp_socket *tcp, struct operation *operation);
+
+/* The socket driver's poll call. Each loop opens the driver once, and cancels through its handle.
+ * `operation` has been begun on ROUTE_PORT, and `events` are those of uv_poll_start(). */
+int afd_open(struct loop *loop);
+SOCKET afd_base_socket(SOCKET socket);
+void afd_submit(struct operation *operation, struct afd_poll *poll, SOCKET base, unsigned events);
 
 /* Cancels a listener's accepts; and, once they have completed, frees it. */
 void listener_stop(struct tcp_socket *tcp);

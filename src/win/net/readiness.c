@@ -1,5 +1,5 @@
-/* Readiness for UDP and poll handles, from the socket driver's own poll call (AFD). It is
- * overlapped, reports once, and works whatever port the socket itself belongs to. */
+/* Readiness for UDP, poll handles and TCP writes, from the socket driver's own poll call (AFD). It
+ * is overlapped, reports once, and works whatever port the socket itself belongs to. */
 #include "io/poll.h"
 #include "io/udp.h"
 #include "net/net.h"
@@ -29,7 +29,7 @@ static const struct {
     {UV_PRIORITIZED, AFD_URGENT},
 };
 
-static int open_driver(struct loop *loop) {
+int afd_open(struct loop *loop) {
   static WCHAR device[] = L"\\Device\\Afd\\xuv";
   if (loop->io.afd)
     return 0;
@@ -50,27 +50,34 @@ static int open_driver(struct loop *loop) {
   return error;
 }
 
+SOCKET afd_base_socket(SOCKET socket) {
+  SOCKET base;
+  DWORD size;
+  return WSAIoctl(socket, BASE_HANDLE, NULL, 0, &base, sizeof base, &size, NULL, NULL) ? socket
+                                                                                       : base;
+}
+
+void afd_submit(struct operation *operation, struct afd_poll *poll, SOCKET base, unsigned events) {
+  *poll = (struct afd_poll){
+      .timeout.QuadPart = INT64_MAX, .count = 1, .socket = (HANDLE)base, .events = AFD_LOCAL_CLOSE};
+  for (size_t i = 0; i < COUNT_OF(translations); i++)
+    if (events & translations[i].ours)
+      poll->events |= translations[i].drivers;
+  operation->overlapped.Internal = STATUS_PENDING;
+  NTSTATUS status =
+      NtDeviceIoControlFile(operation->loop->io.afd, NULL, NULL, &operation->overlapped,
+                            (IO_STATUS_BLOCK *)&operation->overlapped, IOCTL_AFD_POLL, poll,
+                            sizeof *poll, poll, sizeof *poll);
+  if (status < 0)
+    operation_finish(operation, win_status_error(status), 0);
+}
+
 static void on_polled(struct loop *loop, struct operation *operation);
 
 static void submit(struct loop *loop, struct readiness *readiness) {
-  struct afd_poll *poll = &readiness->poll;
-  struct operation *operation = &readiness->operation;
-  *poll = (struct afd_poll){.timeout.QuadPart = INT64_MAX,
-                            .count = 1,
-                            .socket = (HANDLE)readiness->base,
-                            .events = AFD_LOCAL_CLOSE};
-  for (size_t i = 0; i < COUNT_OF(translations); i++)
-    if (readiness->wanted & translations[i].ours)
-      poll->events |= translations[i].drivers;
   readiness->submitted = readiness->wanted;
-
-  operation_begin(loop, operation, on_polled, ROUTE_PORT);
-  operation->overlapped.Internal = STATUS_PENDING;
-  NTSTATUS status = NtDeviceIoControlFile(loop->io.afd, NULL, NULL, &operation->overlapped,
-                                          (IO_STATUS_BLOCK *)&operation->overlapped, IOCTL_AFD_POLL,
-                                          poll, sizeof *poll, poll, sizeof *poll);
-  if (status < 0)
-    operation_finish(operation, win_status_error(status), 0);
+  operation_begin(loop, &readiness->operation, on_polled, ROUTE_PORT);
+  afd_submit(&readiness->operation, &readiness->poll, readiness->base, readiness->wanted);
 }
 
 /* A poll cannot be changed. One that asks too little is cancelled, and renewed on completion. */
@@ -115,14 +122,12 @@ static void init(struct readiness *readiness, void *owner) {
 }
 
 static int adopt(struct readiness *readiness, SOCKET socket) {
-  DWORD size;
   int error = socket_set_nonblocking(socket);
   if (!error)
-    error = open_driver(handle_loop(readiness->owner));
+    error = afd_open(handle_loop(readiness->owner));
   if (error)
     return error;
-  if (WSAIoctl(socket, BASE_HANDLE, NULL, 0, &readiness->base, sizeof socket, &size, NULL, NULL))
-    readiness->base = socket;
+  readiness->base = afd_base_socket(socket);
   readiness->socket = socket;
   return 0;
 }

@@ -1,5 +1,6 @@
-/* TCP on overlapped calls. A read of no bytes waits for data, so an idle connection pins no
- * buffer, and a short write is first tried without waiting. */
+/* TCP streams. An overlapped read of no bytes waits for data, so an idle connection pins no buffer.
+ * Sends never wait, and a poll waits for room: Windows resets a connection on which an overlapped
+ * send is cancelled, as closing would have to. */
 #include "base/address.h"
 #include "base/memory.h"
 #include "net/net.h"
@@ -7,8 +8,8 @@
 #include <mstcpip.h>
 
 enum {
-  /* A send that does not wait copies all it is given, so larger ones are overlapped. */
-  LARGEST_COPIED_WRITE = 64 * 1024,
+  /* A send with any room at all takes all that it is given, and copies it into the kernel. */
+  LARGEST_SEND = 256 * 1024,
   MOST_BUFFERS = 1024,                 /* the kernel pins each one, and Wine takes no more */
   FIRST_BUILD_WITHOUT_RETRIES = 16299, /* earlier ones would take "none" for a count */
 };
@@ -29,14 +30,14 @@ int transport_open_socket(uv_stream_t *stream, uv_os_sock_t socket, enum socket_
   return 0;
 }
 
-static void let_go(uv_stream_t *stream) {
+static void detach(uv_stream_t *stream) {
   transport_of(stream)->state = NULL;
   transport_of(stream)->handle = INVALID_HANDLE_VALUE;
 }
 
 void transport_move(uv_stream_t *from, uv_stream_t *to) {
   struct tcp_socket *tcp = tcp_socket_of(from);
-  let_go(from);
+  detach(from);
   tcp->stream = to;
   transport_of(to)->state = tcp;
   transport_of(to)->handle = (HANDLE)tcp->socket;
@@ -53,6 +54,16 @@ bool tcp_operation_begin(struct tcp_socket *tcp, struct operation *operation,
   transport_operation_began(tcp->stream);
   return operation_begin(loop, operation, complete,
                          io_route(loop, (HANDLE)tcp->socket, &tcp->route));
+}
+
+/* The driver's status, read as a file's would be, can be quite another error: a firewall's refusal
+ * would be UV_EPERM, and a bad address UV_UNKNOWN. */
+int tcp_operation_status(const struct tcp_socket *tcp, struct operation *operation) {
+  DWORD size, flags;
+  if (NT_SUCCESS((NTSTATUS)operation->overlapped.Internal) || !tcp_socket_is_open(tcp) ||
+      WSAGetOverlappedResult(tcp->socket, &operation->overlapped, &size, FALSE, &flags))
+    return operation->status;
+  return win_last_error();
 }
 
 static void free_if_done(struct tcp_socket *tcp) {
@@ -76,11 +87,12 @@ void wintcp_abort_connect(uv_stream_t *stream) {
     return;
   operation_cancel(&tcp->read, (HANDLE)tcp->socket);
   operation_cancel(&tcp->write, (HANDLE)tcp->socket);
+  operation_cancel(&tcp->room, handle_loop(stream)->io.afd);
   if (tcp->listener)
     listener_stop(tcp);
   socket_close(tcp->socket);
   tcp->socket = INVALID_SOCKET;
-  let_go(stream);
+  detach(stream);
   free_if_done(tcp);
 }
 
@@ -96,7 +108,7 @@ static void on_readable(struct loop *loop, struct operation *read) {
   struct tcp_socket *tcp = CONTAINER_OF(read, struct tcp_socket, read);
   /* The stream may not be reading, and a later wait need not fail again. */
   if (read->status && read->status != UV_ECANCELED)
-    tcp->read_error = read->status;
+    tcp->read_error = tcp_operation_status(tcp, read);
   if (tcp_socket_is_open(tcp))
     stream_on_readable(tcp->stream);
   if (tcp_socket_is_open(tcp) && stream_is_reading(tcp->stream))
@@ -115,7 +127,7 @@ static void arm(uv_stream_t *stream) {
                      !WSARecv(tcp->socket, &nothing, 1, NULL, &flags, &tcp->read.overlapped, NULL));
 }
 
-/* The read takes no bytes, so it can be left to complete unheard. */
+/* The read takes no bytes, so it can be left to complete and be ignored. */
 static void disarm(uv_stream_t *stream) {
   (void)stream;
 }
@@ -129,10 +141,10 @@ static ssize_t read_bytes(uv_stream_t *stream, const uv_buf_t *buffer) {
   return usual_error(tcp->read_error ? tcp->read_error : error);
 }
 
-/* As many of the buffers as a 31-bit count can hold; `first` serves if one alone is too large. */
-static WSABUF *trim(const uv_buf_t *buffers, unsigned *count, WSABUF *first) {
-  *first = (WSABUF){SMALLER(buffers->len, MAXLONG), buffers->base};
-  ULONG room = MAXLONG - first->len;
+/* As many of the buffers as fit in `limit` bytes; `first` serves if one alone is too large. */
+static WSABUF *trim(const uv_buf_t *buffers, unsigned *count, ULONG limit, WSABUF *first) {
+  *first = (WSABUF){SMALLER(buffers->len, limit), buffers->base};
+  ULONG room = limit - first->len;
   unsigned taken = 1;
   for (; taken < SMALLER(*count, MOST_BUFFERS) && room > 0 && buffers[taken].len <= room; taken++)
     room -= buffers[taken].len;
@@ -140,42 +152,65 @@ static WSABUF *trim(const uv_buf_t *buffers, unsigned *count, WSABUF *first) {
   return taken == 1 ? first : (WSABUF *)buffers;
 }
 
+static ssize_t send_up_to(ULONG limit, SOCKET socket, const uv_buf_t *buffers, unsigned count) {
+  for (; count > 1 && buffers->len == 0; count--)
+    buffers++;
+  WSABUF first;
+  WSABUF *offered = trim(buffers, &count, limit, &first);
+  DWORD size;
+  if (WSASend(socket, offered, count, &size, 0, NULL, NULL))
+    return usual_error(win_last_error());
+  return (ssize_t)size;
+}
+
 static ssize_t try_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count,
                          uv_stream_t *send_handle) {
   if (send_handle)
     return UV_EAGAIN;
-  WSABUF first;
-  WSABUF *offered = trim(buffers, &count, &first);
-  DWORD size;
-  if (WSASend(tcp_socket_of(stream)->socket, offered, count, &size, 0, NULL, NULL))
-    return usual_error(win_last_error());
-  return (ssize_t)size;
+  return send_up_to(MAXLONG, tcp_socket_of(stream)->socket, buffers, count);
+}
+
+static void on_room(struct loop *loop, struct operation *room) {
+  (void)loop;
+  struct tcp_socket *tcp = CONTAINER_OF(room, struct tcp_socket, room);
+  tcp->write_error = room->status == UV_ECANCELED ? 0 : room->status;
+  if (tcp_socket_is_open(tcp))
+    stream_on_writable(tcp->stream);
+  tcp_operation_end(tcp);
+}
+
+static int await_room(struct tcp_socket *tcp) {
+  struct loop *loop = handle_loop(tcp->stream);
+  int error = tcp->write_error ? tcp->write_error : afd_open(loop);
+  tcp->write_error = 0;
+  if (error || tcp->room.pending)
+    return error ? error : UV_EAGAIN;
+  if (!tcp->base)
+    tcp->base = afd_base_socket(tcp->socket);
+  tcp->operations++;
+  transport_operation_began(tcp->stream);
+  operation_begin(loop, &tcp->room, on_room, ROUTE_PORT);
+  afd_submit(&tcp->room, &tcp->poll, tcp->base, UV_WRITABLE);
+  return UV_EAGAIN;
+}
+
+static ssize_t write_bytes(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count,
+                           uv_stream_t *send_handle) {
+  (void)send_handle;
+  struct tcp_socket *tcp = tcp_socket_of(stream);
+  ssize_t result = send_up_to(LARGEST_SEND, tcp->socket, buffers, count);
+  return result == UV_EAGAIN ? await_room(tcp) : result;
 }
 
 static void on_written(struct loop *loop, struct operation *write) {
   (void)loop;
   struct tcp_socket *tcp = CONTAINER_OF(write, struct tcp_socket, write);
-  ssize_t result = write->status ? usual_error(write->status) : (ssize_t)write->size;
+  ssize_t result =
+      write->status ? usual_error(tcp_operation_status(tcp, write)) : (ssize_t)write->size;
   if (write->status && !tcp_socket_is_open(tcp))
     result = UV_ECANCELED;
   stream_on_written(tcp->stream, result);
   tcp_operation_end(tcp);
-}
-
-static ssize_t write_bytes(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count,
-                           uv_stream_t *send_handle) {
-  if (buffers_size(buffers, count) <= LARGEST_COPIED_WRITE) {
-    ssize_t result = try_write(stream, buffers, count, send_handle);
-    if (result != UV_EAGAIN)
-      return result;
-  }
-  struct tcp_socket *tcp = tcp_socket_of(stream);
-  WSABUF first;
-  WSABUF *offered = trim(buffers, &count, &first);
-  if (tcp_operation_begin(tcp, &tcp->write, on_written))
-    operation_issued(&tcp->write,
-                     !WSASend(tcp->socket, offered, count, NULL, 0, &tcp->write.overlapped, NULL));
-  return RESULT_PENDING;
 }
 
 static OSVERSIONINFOEXW windows_version(void) {
@@ -232,6 +267,29 @@ static int input_error(uv_stream_t *stream) {
   return (int)usual_error(tcp->read_error);
 }
 
+/* TCP_INFO_v0, from Windows 10 1703. */
+struct tcp_statistics {
+  ULONG unused[7];
+  ULONG bytes_in_flight;
+  ULONG windows[4];
+  uint64_t bytes_out, bytes_in;
+  ULONG bytes_reordered, bytes_retransmitted;
+  ULONG counts[4];
+};
+
+/* Windows does not tell how much waits, so the measure is what the peer has acknowledged. */
+static size_t send_backlog(uv_stream_t *stream) {
+  const struct tcp_socket *tcp = tcp_socket_of(stream);
+  struct tcp_statistics now;
+  DWORD version = 0, size;
+  if (!tcp || WSAIoctl(tcp->socket, _WSAIORW(IOC_VENDOR, 39) /* SIO_TCP_INFO */, &version,
+                       sizeof version, &now, sizeof now, &size, NULL, NULL))
+    return 0;
+  if (now.bytes_in_flight == 0 && !tcp->room.pending && !tcp->write.pending)
+    return 0;
+  return (size_t)(now.bytes_out - now.bytes_retransmitted - now.bytes_in_flight) + 1;
+}
+
 void wintcp_init(uv_stream_t *stream) {
   static const struct stream_operations operations = {
       .arm = arm,
@@ -243,6 +301,7 @@ void wintcp_init(uv_stream_t *stream) {
       .close = close_stream,
       .descriptor = transport_descriptor,
       .write_file = write_file,
+      .send_backlog = send_backlog,
       .input_error = input_error,
   };
   stream_of(stream)->operations = &operations;
@@ -251,7 +310,7 @@ void wintcp_init(uv_stream_t *stream) {
 static void on_connected(struct loop *loop, struct operation *connect) {
   (void)loop;
   struct tcp_socket *tcp = CONTAINER_OF(connect, struct tcp_socket, write);
-  int status = connect->status;
+  int status = tcp_operation_status(tcp, connect);
   if (tcp_socket_is_open(tcp)) {
     if (!status)
       status =
@@ -264,7 +323,7 @@ static void on_connected(struct loop *loop, struct operation *connect) {
 }
 
 /* Windows answers a refusal by trying again for two seconds, which on loopback is pointless. */
-static void refuse_quickly(SOCKET socket, const struct sockaddr *address) {
+static void disable_connect_retries(SOCKET socket, const struct sockaddr *address) {
   const union socket_address *peer = (const union socket_address *)address;
   bool loopback = address->sa_family == AF_INET ? ntohl(peer->v4.sin_addr.s_addr) >> 24 == 127
                                                 : IN6_IS_ADDR_LOOPBACK(&peer->v6.sin6_addr);
@@ -290,7 +349,7 @@ int transport_connect(uv_stream_t *stream, const struct sockaddr *address) {
   if (error)
     return error;
   address = socket_destination(address, &room);
-  refuse_quickly(tcp->socket, address);
+  disable_connect_retries(tcp->socket, address);
   if (tcp_operation_begin(tcp, &tcp->write, on_connected))
     operation_issued(&tcp->write, connect_ex(tcp->socket, address, (int)address_size(address), NULL,
                                              0, NULL, &tcp->write.overlapped));

@@ -6,6 +6,7 @@
 enum {
   LONGEST_PAUSE_MS = 32,
   LONGEST_WAIT_MS = 30000,
+  LONGEST_WAIT_WHEN_CLOSED_MS = 2000,
 };
 
 /* A server may offer only one direction. */
@@ -54,7 +55,9 @@ static void on_connected(struct loop *loop, struct operation *connect) {
   (void)loop;
   struct winpipe *pipe = CONTAINER_OF(connect, struct winpipe, write);
   uv_stream_t *stream = pipe_stream(pipe);
-  if (!handle_is_closing(pipe) && stream_is_connecting(pipe)) {
+  if (handle_is_closing(pipe)) {
+    pipe_release(pipe);
+  } else if (stream_is_connecting(pipe)) {
     unsigned lacking = (unsigned)connect->size;
     if (connect->status) {
       lacking = STREAM_READABLE | STREAM_WRITABLE;
@@ -68,7 +71,8 @@ static void on_connected(struct loop *loop, struct operation *connect) {
 }
 
 static void report(struct winpipe *pipe, int result) {
-  pipe_begin(pipe, &pipe->write, on_connected, ROUTE_PORT);
+  if (!pipe->write.pending)
+    pipe_begin(pipe, &pipe->write, on_connected, ROUTE_PORT);
   operation_finish(&pipe->write, SMALLER(result, 0), (size_t)LARGER(result, 0));
 }
 
@@ -83,8 +87,8 @@ static int attempt(struct winpipe *pipe) {
     return SMALLER(result, 0);
   unsigned pause = SMALLER(pipe->busy_ms + 1, LONGEST_PAUSE_MS);
   pipe->busy_ms += pause;
-  return pipe->busy_ms > LONGEST_WAIT_MS ? UV_ETIMEDOUT
-                                         : pipe_start_timer(pipe, on_pause_over, pause);
+  unsigned limit = handle_is_closing(pipe) ? LONGEST_WAIT_WHEN_CLOSED_MS : LONGEST_WAIT_MS;
+  return pipe->busy_ms > limit ? UV_ETIMEDOUT : pipe_start_timer(pipe, on_pause_over, pause);
 }
 
 static void on_pause_over(uv_timer_t *timer) {
@@ -97,14 +101,20 @@ int transport_pipe_connect(uv_pipe_t *handle, const char *name, size_t length) {
   struct winpipe *pipe = winpipe_of(handle);
   if (pipe_is_taken(pipe) || pipe->write.pending)
     return UV_EISCONN;
-  if (memchr(name, 0, length))
-    return UV_EINVAL;
   pipe->name = memory_copy_text(name, length);
   pipe->busy_ms = 0;
   int error = pipe->name ? attempt(pipe) : UV_ENOMEM;
   if (error)
     forget_name(pipe);
   return error;
+}
+
+/* A server is to hear of each client, even one that is closed at once, as a backlog would let it.
+ * On a clock that is not real the timer might never fire. */
+bool pipe_continue_connect(struct winpipe *pipe) {
+  return stream_is_connecting(pipe) && pipe->timer && uv_is_active((uv_handle_t *)pipe->timer) &&
+         handle_loop(pipe)->clock == XUV_CLOCK_REAL &&
+         pipe_begin(pipe, &pipe->write, on_connected, ROUTE_PORT);
 }
 
 void winpipe_abort_connect(uv_stream_t *stream) {

@@ -13,7 +13,7 @@ struct shared_socket {
 _Static_assert(sizeof(struct shared_socket) == FRAME_SOCKET_SIZE, "it is on the wire");
 
 /* A socket that waits for uv_accept(). */
-struct arrival {
+struct pending_socket {
   struct list link;
   SOCKET socket;
   int error; /* why there is no socket */
@@ -22,7 +22,7 @@ struct arrival {
 
 struct channel {
   struct frame_reader frames;
-  struct list arrivals;
+  struct list pending;
   int count;
 };
 
@@ -43,22 +43,37 @@ size_t ipc_head_size(const uv_stream_t *send_handle) {
   return FRAME_HEADER_SIZE + (send_handle ? FRAME_SOCKET_SIZE : 0);
 }
 
+/* Each process keeps its own copy of a socket's state, from the moment it was shared. Of those that
+ * got it before it listened, only the first could. One that is not bound just refuses this. */
+static bool listen_finds_address_in_use(const uv_stream_t *stream, SOCKET socket) {
+  return !stream_is_listening(stream) && !stream_is_connecting(stream) &&
+         socket_status(listen(socket, SOMAXCONN)) == UV_EADDRINUSE;
+}
+
+/* Returns the flags for its frame, or an error. */
+static int share_socket(struct winpipe *pipe, uv_stream_t *stream, struct shared_socket *shared) {
+  SOCKET socket;
+  int error = stream->type == UV_TCP ? tcp_socket((uv_tcp_t *)stream, &socket) : UV_ENOTSUP;
+  if (error)
+    return error;
+  bool is_connection = socket_has_peer(socket);
+  if (handle_has(stream, STREAM_ADDRESS_IN_USE) ||
+      (!is_connection && listen_finds_address_in_use(stream, socket)))
+    shared->delayed_error = WSAEADDRINUSE;
+  error = socket_status(WSADuplicateSocketW(socket, peer_of(pipe), &shared->protocol));
+  return error ? error : FRAME_SOCKET | (is_connection ? FRAME_CONNECTION : 0);
+}
+
 int ipc_write_head(struct winpipe *pipe, char *head, uv_stream_t *send_handle, size_t size) {
-  unsigned flags = 0;
+  int flags = 0;
   if (send_handle) {
-    SOCKET socket;
-    struct shared_socket shared = {
-        .delayed_error = handle_has(send_handle, STREAM_ADDRESS_IN_USE) ? WSAEADDRINUSE : 0};
-    int error =
-        send_handle->type == UV_TCP ? tcp_socket((uv_tcp_t *)send_handle, &socket) : UV_ENOTSUP;
-    if (!error)
-      error = socket_status(WSADuplicateSocketW(socket, peer_of(pipe), &shared.protocol));
-    if (error)
-      return error;
+    struct shared_socket shared = {0};
+    flags = share_socket(pipe, send_handle, &shared);
+    if (flags < 0)
+      return flags;
     memcpy(head + FRAME_HEADER_SIZE, &shared, sizeof shared);
-    flags = FRAME_SOCKET | (socket_has_peer(socket) ? FRAME_CONNECTION : 0);
   }
-  frame_write_header((uint8_t *)head, flags, (uint32_t)size);
+  frame_write_header((uint8_t *)head, (unsigned)flags, (uint32_t)size);
   return 0;
 }
 
@@ -66,12 +81,12 @@ int ipc_write_head(struct winpipe *pipe, char *head, uv_stream_t *send_handle, s
 static int receive_socket(struct channel *channel) {
   struct shared_socket shared;
   memcpy(&shared, channel->frames.head + FRAME_HEADER_SIZE, sizeof shared);
-  struct arrival *arrival = memory_allocate(sizeof *arrival);
-  if (!arrival)
+  struct pending_socket *entry = memory_allocate(sizeof *entry);
+  if (!entry)
     return UV_ENOMEM;
-  arrival->error = socket_import(&shared.protocol, &arrival->socket);
-  arrival->address_in_use = shared.delayed_error == WSAEADDRINUSE;
-  list_append(&channel->arrivals, &arrival->link);
+  entry->error = socket_import(&shared.protocol, &entry->socket);
+  entry->address_in_use = shared.delayed_error == WSAEADDRINUSE;
+  list_append(&channel->pending, &entry->link);
   channel->count++;
   return 0;
 }
@@ -98,7 +113,7 @@ ssize_t ipc_read(struct winpipe *pipe, const uv_buf_t *buffer) {
     pipe->channel = memory_allocate_zeroed(1, sizeof *pipe->channel);
     if (!pipe->channel)
       return UV_ENOMEM;
-    list_init(&pipe->channel->arrivals);
+    list_init(&pipe->channel->pending);
   }
   uint32_t *left = &pipe->channel->frames.data_left;
   int error = *left == 0 ? read_head(pipe) : 0;
@@ -120,36 +135,37 @@ uv_handle_type transport_pipe_pending_type(uv_pipe_t *pipe) {
   return UV_TCP;
 }
 
-static bool take(struct channel *channel, struct arrival *taken) {
+static bool take(struct channel *channel, struct pending_socket *taken) {
   if (!channel || channel->count == 0)
     return false;
-  struct arrival *arrival = CONTAINER_OF(list_take(&channel->arrivals), struct arrival, link);
+  struct pending_socket *entry =
+      CONTAINER_OF(list_take(&channel->pending), struct pending_socket, link);
   channel->count--;
-  *taken = *arrival;
-  memory_free(arrival);
+  *taken = *entry;
+  memory_free(entry);
   return true;
 }
 
 int ipc_accept(struct winpipe *pipe, uv_handle_t *client) {
-  struct arrival arrival;
-  if (!take(pipe->channel, &arrival))
+  struct pending_socket entry;
+  if (!take(pipe->channel, &entry))
     return UV_EAGAIN;
-  if (arrival.error)
-    return arrival.error;
+  if (entry.error)
+    return entry.error;
   int error = client->type == UV_TCP
-                  ? transport_open_socket((uv_stream_t *)client, arrival.socket, SOCKET_FOREIGN)
+                  ? transport_open_socket((uv_stream_t *)client, entry.socket, SOCKET_FOREIGN)
                   : UV_EINVAL;
   if (error)
-    socket_close(arrival.socket);
-  else if (arrival.address_in_use)
+    socket_close(entry.socket);
+  else if (entry.address_in_use)
     handle_set(client, STREAM_ADDRESS_IN_USE);
   return error;
 }
 
 void ipc_close(struct winpipe *pipe) {
-  for (struct arrival arrival; take(pipe->channel, &arrival);)
-    if (!arrival.error)
-      socket_close(arrival.socket);
+  for (struct pending_socket entry; take(pipe->channel, &entry);)
+    if (!entry.error)
+      socket_close(entry.socket);
   memory_free(pipe->channel);
   pipe->channel = NULL;
 }

@@ -24,7 +24,7 @@ static int create_pair(unsigned server_flags, unsigned client_flags, bool inheri
   if (error)
     return error;
   char name[64];
-  (void)snprintf(name, sizeof name, "\\\\.\\pipe\\xuv-%llx-%llx", random[0], random[1]);
+  (void)snprintf(name, sizeof name, "\\\\.\\pipe\\" PAIR_PREFIX "%llx-%llx", random[0], random[1]);
   bool reads = client_flags & UV_READABLE_PIPE;
   bool writes = client_flags & UV_WRITABLE_PIPE;
   DWORD direction = reads == writes ? PIPE_ACCESS_DUPLEX

@@ -1,4 +1,4 @@
-/* A pipe's life: adopting a descriptor, its name, and closing. */
+/* Opening a pipe on a descriptor, its name, and closing it. */
 #include "base/text.h"
 #include "fs/file.h"
 #include "loop/timer.h"
@@ -49,7 +49,9 @@ static int query(HANDLE handle, int kind, ULONG *answer) {
 /* In PIPE_NOWAIT mode nothing would wait for data or for room, and the loop would spin. */
 static int make_waiting(HANDLE handle) {
   DWORD mode;
-  if (!GetNamedPipeHandleStateW(handle, &mode, NULL, NULL, NULL, NULL, 0) || !(mode & PIPE_NOWAIT))
+  if (!GetNamedPipeHandleStateW(handle, &mode, NULL, NULL, NULL, NULL, 0))
+    return win_last_error() == UV_ENOMEM ? UV_ENOMEM : 0; /* it may lack the right to ask */
+  if (!(mode & PIPE_NOWAIT))
     return 0;
   mode &= ~(DWORD)PIPE_NOWAIT;
   return SetNamedPipeHandleState(handle, &mode, NULL, NULL) ? 0 : win_last_error();
@@ -70,6 +72,10 @@ int transport_pipe_open(uv_pipe_t *handle, uv_file file) {
     error = query(end, MODE_INFORMATION, &mode);
   if (!error)
     error = make_waiting(end);
+  /* The program may close or redirect a standard descriptor, and its handle would go with it. */
+  HANDLE self = GetCurrentProcess();
+  if (!error && file_is_standard(file))
+    error = file_outcome(DuplicateHandle(self, end, self, &end, 0, FALSE, DUPLICATE_SAME_ACCESS));
   if (error)
     return error;
   transport_of(pipe)->handle = end;
@@ -77,7 +83,7 @@ int transport_pipe_open(uv_pipe_t *handle, uv_file file) {
   pipe->synchronous = mode & (FILE_SYNCHRONOUS_IO_ALERT | FILE_SYNCHRONOUS_IO_NONALERT);
 
   /* Other processes share the standard pipes, and our port would get their completions. */
-  pipe->route = file <= 2 ? ROUTE_EVENT : ROUTE_UNKNOWN;
+  pipe->route = file_is_standard(file) ? ROUTE_EVENT : ROUTE_UNKNOWN;
   return (access & FILE_READ_DATA ? UV_READABLE : 0) | (access & FILE_WRITE_DATA ? UV_WRITABLE : 0);
 }
 
@@ -91,12 +97,22 @@ int winpipe_accept(uv_stream_t *server, uv_handle_t *client) {
 }
 
 bool transport_pipe_name_fits(const char *name, size_t length, bool directly) {
-  (void)name;
   (void)directly;
-  return length > 0 && length <= LONGEST_NAME;
+  return length > 0 && length <= LONGEST_NAME && !memchr(name, 0, length);
 }
 
-/* Windows tells only what follows \\.\pipe, and nothing of an anonymous pipe. */
+/* CreatePipe() makes up a name on some systems, and so does uv_pipe(). */
+static bool is_anonymous(const FILE_NAME_INFO *name) {
+  static const WCHAR *const prefixes[] = {L"\\Win32Pipes.", L"\\Win32.Pipes.", L"\\" PAIR_PREFIX};
+  size_t length = name->FileNameLength / sizeof(WCHAR);
+  for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+    if (length >= wcslen(prefixes[i]) &&
+        wcsncmp(name->FileName, prefixes[i], wcslen(prefixes[i])) == 0)
+      return true;
+  return length == 0;
+}
+
+/* Windows tells only what follows \\.\pipe. */
 static int ask_name(struct winpipe *pipe, char *buffer, size_t *size) {
   static const WCHAR prefix[] = L"\\\\.\\pipe";
   union {
@@ -105,7 +121,7 @@ static int ask_name(struct winpipe *pipe, char *buffer, size_t *size) {
   } answer;
   WCHAR name[COUNT_OF(prefix) + COUNT_OF(answer.room)];
   if (!GetFileInformationByHandleEx(pipe_handle(pipe), FileNameInfo, &answer, sizeof answer) ||
-      answer.info.FileNameLength == 0)
+      is_anonymous(&answer.info))
     return text_copy_out("", 0, buffer, size);
   size_t start = COUNT_OF(prefix) - 1;
   memcpy(name, prefix, sizeof prefix);
@@ -145,15 +161,14 @@ void pipe_disconnect(struct winpipe *pipe) {
     operation_cancel(&pipe->read, handle);
     operation_cancel(&pipe->write, handle);
   }
-  if (pipe->file < 0)
+  if (pipe->file < 0 || file_is_standard(pipe->file))
     CloseHandle(handle);
-  else if (pipe->file > 2)
+  else
     os_fs_close(pipe->file);
   transport_of(pipe)->handle = INVALID_HANDLE_VALUE;
 }
 
-static void close_stream(uv_stream_t *stream) {
-  struct winpipe *pipe = pipe_of(stream);
+void pipe_release(struct winpipe *pipe) {
   if (pipe_server_of(pipe))
     pipe_server_close(pipe);
   pipe_disconnect(pipe);
@@ -165,6 +180,11 @@ static void close_stream(uv_stream_t *stream) {
   pipe->event = NULL;
   pipe->timer = NULL;
   pipe->name = NULL;
+}
+
+static void close_stream(uv_stream_t *stream) {
+  if (!pipe_continue_connect(pipe_of(stream)))
+    pipe_release(pipe_of(stream));
   transport_closed(stream);
 }
 

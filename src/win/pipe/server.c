@@ -14,6 +14,8 @@ struct instance {
   struct operation connect;
   struct pipe_server *server;
   HANDLE handle;
+  bool is_attached; /* to the port */
+  bool must_retry;  /* the wait failed for lack of memory, and a client may have come since */
   struct list link;
 };
 
@@ -24,7 +26,7 @@ struct pipe_server {
   struct list ready;
   bool offered;  /* the user has been told of the first that is ready */
   bool offering; /* and is being told right now */
-  struct operation reminder;
+  struct operation next_offer;
   unsigned operations;
   int count;
   struct instance instances[];
@@ -58,7 +60,7 @@ static int claim_name(struct pipe_server *server, const char *name) {
 
 int transport_pipe_bind(uv_pipe_t *handle, const char *name, size_t length) {
   struct winpipe *pipe = winpipe_of(handle);
-  if (pipe_is_taken(pipe) || memchr(name, 0, length))
+  if (pipe_is_taken(pipe))
     return UV_EINVAL;
   struct pipe_server *server =
       memory_allocate_zeroed(1, sizeof *server + (size_t)pipe->instances * sizeof(struct instance));
@@ -110,14 +112,14 @@ static void offer(struct pipe_server *server) {
 static void on_retry(uv_timer_t *timer);
 static void on_connected(struct loop *loop, struct operation *connect);
 
-static void rest(struct pipe_server *server, int error) {
+static void retry_later(struct pipe_server *server, int error) {
   struct winpipe *pipe = server->pipe;
   loop_report_trouble(handle_loop(pipe), pipe_stream(pipe), "cannot accept a connection", error);
   (void)pipe_start_timer(pipe, on_retry, RETRY_MS); /* listening has made the timer */
 }
 
 /* Any instance stands for the pipe in uv_fileno() and uv_pipe_chmod(). */
-static void show_an_instance(struct pipe_server *server) {
+static void update_descriptor(struct pipe_server *server) {
   HANDLE *shown = &transport_of(server->pipe)->handle;
   *shown = INVALID_HANDLE_VALUE;
   for (int i = 0; i < server->count && *shown == INVALID_HANDLE_VALUE; i++)
@@ -128,7 +130,10 @@ static void show_an_instance(struct pipe_server *server) {
 static void await_client(struct instance *instance) {
   struct winpipe *pipe = instance->server->pipe;
   struct operation *connect = &instance->connect;
-  int error = poller_attach(&handle_loop(pipe)->poller, instance->handle);
+  int error =
+      instance->is_attached ? 0 : poller_attach(&handle_loop(pipe)->poller, instance->handle);
+  instance->is_attached = !error;
+  instance->must_retry = false;
   begin_operation(instance->server, connect, on_connected);
   BOOL succeeded = !error && ConnectNamedPipe(instance->handle, &connect->overlapped);
   if (error ||
@@ -139,18 +144,22 @@ static void await_client(struct instance *instance) {
 }
 
 static void fill(struct instance *instance) {
+  instance->is_attached = false;
   instance->handle = create_instance(instance->server->name, 0);
   if (instance->handle == INVALID_HANDLE_VALUE)
-    rest(instance->server, win_last_error());
+    retry_later(instance->server, win_last_error());
   else
     await_client(instance);
-  show_an_instance(instance->server);
+  update_descriptor(instance->server);
 }
 
 static void fill_all(struct pipe_server *server) {
-  for (int i = 0; i < server->count; i++)
+  for (int i = 0; i < server->count; i++) {
     if (server->instances[i].handle == INVALID_HANDLE_VALUE)
       fill(&server->instances[i]);
+    else if (server->instances[i].must_retry)
+      await_client(&server->instances[i]);
+  }
 }
 
 static void on_retry(uv_timer_t *timer) {
@@ -161,11 +170,14 @@ static void on_connected(struct loop *loop, struct operation *connect) {
   (void)loop;
   struct instance *instance = CONTAINER_OF(connect, struct instance, connect);
   struct pipe_server *server = instance->server;
-  if (!is_closed(server) && connect->status) {
+  if (!is_closed(server) && connect->status == UV_ENOMEM) {
+    instance->must_retry = true;
+    retry_later(server, connect->status);
+  } else if (!is_closed(server) && connect->status) {
     CloseHandle(instance->handle);
     instance->handle = INVALID_HANDLE_VALUE;
-    show_an_instance(server);
-    rest(server, connect->status);
+    update_descriptor(server);
+    retry_later(server, connect->status);
   } else if (!is_closed(server)) {
     list_append(&server->ready, &instance->link);
     offer(server);
@@ -190,9 +202,9 @@ int winpipe_listen(uv_stream_t *stream, int backlog) {
   return 0;
 }
 
-static void on_reminder(struct loop *loop, struct operation *reminder) {
+static void on_next_offer(struct loop *loop, struct operation *next_offer) {
   (void)loop;
-  struct pipe_server *server = CONTAINER_OF(reminder, struct pipe_server, reminder);
+  struct pipe_server *server = CONTAINER_OF(next_offer, struct pipe_server, next_offer);
   offer(server);
   end_operation(server);
 }
@@ -205,9 +217,9 @@ int pipe_server_accept(struct winpipe *pipe, struct winpipe *client) {
   HANDLE connection = instance->handle;
   server->offered = false;
   fill(instance);
-  if (!server->offering && !server->reminder.pending && !list_is_empty(&server->ready)) {
-    begin_operation(server, &server->reminder, on_reminder);
-    operation_finish(&server->reminder, 0, 0);
+  if (!server->offering && !server->next_offer.pending && !list_is_empty(&server->ready)) {
+    begin_operation(server, &server->next_offer, on_next_offer);
+    operation_finish(&server->next_offer, 0, 0);
   }
   if (pipe_is_taken(client)) {
     CloseHandle(connection);

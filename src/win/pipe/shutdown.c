@@ -1,6 +1,7 @@
 /* Shutting down a pipe. It cannot be half closed, so the peer learns of the end only when the
  * handle is closed. That is done at once if there is nothing to read from it. Otherwise it is done
  * when the peer has read everything and has then left a reader waiting for a while. */
+#include "fs/file.h"
 #include "pipe/state.h"
 
 enum {
@@ -50,7 +51,7 @@ int winpipe_shutdown(uv_stream_t *stream) {
   struct winpipe *pipe = pipe_of(stream);
   if (!stream_has_descriptor(&pipe->stream))
     return UV_ENOTCONN;
-  if (pipe->file >= 0 && pipe->file <= 2)
+  if (file_is_standard(pipe->file))
     return SHUTDOWN_NOT_SENT; /* these are never closed */
   pipe->ending = ENDING_ASKED;
   if (uv_is_readable(stream))

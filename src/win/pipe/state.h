@@ -5,6 +5,9 @@
 #include "pipe/helper.h"
 #include "transport.h"
 
+/* How the name of a connected pair begins. */
+#define PAIR_PREFIX "xuv-pair-"
+
 enum {
   PIPE_BUFFER_SIZE = 64 * 1024
 };
@@ -35,13 +38,18 @@ struct winpipe {
   DWORD framing_size; /* how many of them are not the user's, */
   char *copy;         /* and their block if they had to be copied */
 
-  uv_file file; /* the descriptor that owns the handle, or -1 */
+  uv_file file; /* that it was opened on, or -1; above 2 it owns the handle */
   DWORD peer;   /* the process at the other end, if we were told */
   int instances;
   int read_error;
   unsigned busy_ms; /* spent waiting for a free instance to connect to */
   enum route route;
   uint8_t ending;
+
+  /* A wait that found no data makes the next one take a byte: see read.c. */
+  bool found_nothing;
+  bool has_first_byte;
+  char first_byte;
 
   /* The handle is not overlapped. Windows then runs one call on it at a time, so a read that waits
    * has to give way to any other call, and nothing can be read while a write waits. */
@@ -95,6 +103,14 @@ ssize_t winpipe_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned cou
 ssize_t winpipe_try_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count,
                           uv_stream_t *send_handle);
 int winpipe_shutdown(uv_stream_t *stream);
+
+/* Frees all that a closing pipe still has. It may be called again. */
+void pipe_release(struct winpipe *pipe);
+
+/* connect.c */
+
+/* For a closing pipe: whether its connect goes on, and will end with pipe_release(). */
+bool pipe_continue_connect(struct winpipe *pipe);
 
 /* read.c */
 

@@ -20,12 +20,14 @@ static void gather(char *to, const uv_buf_t *buffers, size_t size) {
 static int prepare(struct winpipe *pipe, const uv_buf_t *buffers, size_t total,
                    uv_stream_t *send_handle) {
   pipe->framing_size = pipe->ipc ? (DWORD)ipc_head_size(send_handle) : 0;
-  if (!pipe->ipc && (buffers->len == total || buffers->len >= LARGEST_COPY)) {
+  /* Nothing shows how far a write has got, so for a timeout or a pump it is made in parts. */
+  ULONG limit = pipe->stream.attachments ? PIPE_BUFFER_SIZE : MAXLONG;
+  if (!pipe->ipc && (buffers->len == total || buffers->len >= SMALLER(limit, LARGEST_COPY))) {
     pipe->outgoing = buffers->base;
-    pipe->outgoing_size = SMALLER(buffers->len, MAXLONG);
+    pipe->outgoing_size = SMALLER(buffers->len, limit);
     return 0;
   }
-  size_t size = SMALLER(total, LARGEST_COPY);
+  size_t size = SMALLER(total, SMALLER(limit, LARGEST_COPY));
   pipe->outgoing_size = pipe->framing_size + (DWORD)size;
   pipe->outgoing = pipe->copy = memory_allocate(pipe->outgoing_size);
   if (!pipe->copy)
