@@ -178,7 +178,7 @@ ssize_t transfer_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned co
   ssize_t size;
   do {
     size = write_some(stream, buffers, count, send_handle, &offered);
-    if (size == UV_EAGAIN && (blocking || !handle_has(stream, STREAM_IS_SOCKET)) &&
+    if (size == UV_EAGAIN && (blocking || !handle_has(stream, STREAM_IS_SOCKET | STREAM_IS_PIPE)) &&
         is_full_for_good(stream, blocking ? -1 : 0))
       return UV_EPIPE;
   } while (size == UV_EAGAIN && blocking);
