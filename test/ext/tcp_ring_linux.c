@@ -1,0 +1,736 @@
+/* TCP on io_uring keeps the promises of readiness. The peers are plain blocking sockets. */
+#include <errno.h>
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <xuv.h>
+
+#include "tcp_ring.h"
+
+enum {
+  MOST_LINKS = 700,
+  MOST_WARM_UPS = 200
+};
+
+static struct link {
+  uv_tcp_t tcp;
+  int peer;
+  size_t received;
+  void (*on_text)(struct link *link, const char *text, size_t size); /* or it is only counted */
+  uv_write_t writes[3];
+} links[MOST_LINKS];
+
+static uv_tcp_t server;
+static unsigned accepted;
+static size_t room = 65536; /* that each read is given */
+static unsigned written;
+
+static void lend_room(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
+  lend_buffer(handle, suggested, buffer);
+  buffer->len = room;
+}
+
+static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
+  struct link *link = (struct link *)stream;
+  if (size < 0)
+    note("%s", uv_err_name((int)size));
+  if (size <= 0)
+    return;
+  link->received += (size_t)size;
+  if (link->on_text)
+    link->on_text(link, buffer->base, (size_t)size);
+}
+
+static void note_text(struct link *link, const char *text, size_t size) {
+  (void)link;
+  note("%.*s", (int)size, text);
+}
+
+static void count_write(uv_write_t *request, int status) {
+  (void)request;
+  EXPECT_OK(status);
+  written++;
+}
+
+static void reply(struct link *link, unsigned which, const char *text) {
+  EXPECT_OK(uv_write(&link->writes[which], STREAM_OF(link), text_buffer(text), 1, count_write));
+}
+
+static void start(struct link *link) {
+  EXPECT_OK(uv_read_start(STREAM_OF(link), lend_room, on_read));
+}
+
+static void accept_link(uv_stream_t *listener, int status) {
+  EXPECT_OK(status);
+  EXPECT_OK(uv_tcp_init(listener->loop, &links[accepted].tcp));
+  EXPECT_OK(uv_accept(listener, STREAM_OF(&links[accepted++])));
+}
+
+static int dial(int port) {
+  int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  EXPECT_OK(connect(fd, loopback(port), sizeof(struct sockaddr_in)));
+  EXPECT_OK(setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)));
+  return fd;
+}
+
+static void await_readable(int fd) {
+  EXPECT_EQ(poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, -1), 1);
+}
+
+/* Returns once the bytes have arrived, so that one poll finds all that was said. */
+static void say(struct link *link, const char *text) {
+  EXPECT_EQ(send(link->peer, text, strlen(text), 0), strlen(text));
+  await_readable(link->tcp.io_watcher.fd);
+}
+
+static void hear(int fd, const char *expected) {
+  char text[64] = {0};
+  EXPECT_EQ(recv(fd, text, strlen(expected), MSG_WAITALL), strlen(expected));
+  EXPECT_STR(text, expected);
+}
+
+static void warm_up(uv_loop_t *loop, struct link *link) {
+  link->on_text = NULL;
+  for (int turn = 0; !is_on_ring(&link->tcp); turn++) {
+    EXPECT_LT(turn, MOST_WARM_UPS);
+    link->received = 0;
+    say(link, "w");
+    RUN_UNTIL(loop, link->received == 1);
+  }
+  link->received = 0;
+  link->on_text = note_text;
+}
+
+static int listen_on_ring(uv_loop_t *loop, uv_connection_cb cb) {
+  SKIP_IF(!has_tcp_ring(), "io_uring is missing or forbidden: TCP needs Linux 6.9");
+  EXPECT_OK(uv_loop_configure(loop, UV_LOOP_USE_IO_URING_SQPOLL));
+  return tcp_listener(loop, &server, cb);
+}
+
+static void open_links(uv_loop_t *loop, unsigned count) {
+  int port = listen_on_ring(loop, accept_link);
+  for (unsigned i = 0; i < count; i++) {
+    links[i].peer = dial(port);
+    RUN_UNTIL(loop, accepted > i);
+    start(&links[i]);
+    warm_up(loop, &links[i]);
+  }
+}
+
+/* Two streams, so that what the first writes is held for the batch. Only the first acts. */
+static void serve_two(uv_loop_t *loop, void (*act)(struct link *, const char *, size_t)) {
+  open_links(loop, 2);
+  links[0].on_text = act;
+  links[1].on_text = NULL;
+  say(&links[0], "abcdef");
+  say(&links[1], "x");
+  RUN_UNTIL(loop, links[0].received > 0 && links[1].received > 0);
+}
+
+#define ACTION(name)                                                                               \
+  static void name(struct link *link, const char *text TEST_UNUSED, size_t size TEST_UNUSED)
+
+/* Reading */
+
+TEST(a_loop_that_has_not_asked_has_no_ring) {
+  EXPECT_OK(unsetenv("XUV_IO_URING"));
+  links->peer = dial(tcp_listener(loop, &server, accept_link));
+  RUN_UNTIL(loop, accepted == 1);
+  start(links);
+  for (size_t count = 1; count < 10; count++) {
+    say(links, "w");
+    RUN_UNTIL(loop, links->received == count);
+  }
+  EXPECT(!is_on_ring(&links->tcp));
+  close_all(loop);
+}
+
+TEST(messages_and_the_end_arrive_in_order) {
+  open_links(loop, 1);
+  say(links, "one");
+  AWAIT_NOTES(loop, "one");
+  EXPECT(is_on_ring(&links->tcp));
+  say(links, "two");
+  EXPECT_OK(close(links->peer));
+  AWAIT_NOTES(loop, "two EOF");
+  close_all(loop);
+}
+
+static void reset(int fd) {
+  EXPECT_OK(setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger)));
+  EXPECT_OK(close(fd));
+}
+
+TEST(a_reset_is_an_error_and_comes_after_the_bytes) {
+  open_links(loop, 2);
+  reset(links[0].peer);
+  AWAIT_NOTES(loop, "ECONNRESET");
+  say(&links[1], "last");
+  reset(links[1].peer);
+  AWAIT_NOTES(loop, "last ECONNRESET");
+  close_all(loop);
+}
+
+TEST(urgent_data_repeats_no_byte) {
+  open_links(loop, 1);
+  EXPECT_EQ(send(links->peer, "!", 1, MSG_OOB), 1);
+  say(links, "cd");
+  EXPECT_OK(shutdown(links->peer, SHUT_WR));
+  AWAIT_NOTES(loop, "cd EOF");
+  close_all(loop);
+}
+
+ACTION(stop_both) {
+  note_text(link, text, size);
+  EXPECT_OK(uv_read_stop(STREAM_OF(&links[0])));
+  EXPECT_OK(uv_read_stop(STREAM_OF(&links[1])));
+}
+
+TEST(a_stop_leaves_what_was_not_delivered_in_the_socket) {
+  open_links(loop, 2);
+  room = 2;
+  links[0].on_text = stop_both;
+  say(&links[0], "abcdef");
+  say(&links[1], "uvwx");
+  AWAIT_NOTES(loop, "ab");
+  settle(loop);
+  hear(links[0].tcp.io_watcher.fd, "cdef");
+  start(&links[1]);
+  AWAIT_NOTES(loop, "uv wx");
+  close_all(loop);
+}
+
+TEST(small_buffers_and_none_lose_nothing) {
+  static char text[1001];
+  open_links(loop, 1);
+  room = 0;
+  say(links, memset(text, 'a', sizeof text - 1));
+  EXPECT(uv_run(loop, UV_RUN_ONCE));
+  EXPECT_NOTES("ENOBUFS");
+  room = 3;
+  links->on_text = NULL;
+  RUN_UNTIL(loop, links->received == sizeof text - 1);
+  close_all(loop);
+}
+
+static void raise_descriptor_limit(rlim_t needed) {
+  struct rlimit limit;
+  EXPECT_OK(getrlimit(RLIMIT_NOFILE, &limit));
+  SKIP_IF(limit.rlim_max < needed, "too few descriptors");
+  limit.rlim_cur = limit.rlim_max;
+  EXPECT_OK(setrlimit(RLIMIT_NOFILE, &limit));
+}
+
+/* Each stream gets its own bytes, which a mix-up of buffers would show. */
+static char byte_for(const struct link *link, size_t offset) {
+  return (char)((size_t)(link - links) * 7 + offset % 251);
+}
+
+static size_t total;
+
+ACTION(check_bytes) {
+  for (size_t i = 0; i < size; i++)
+    EXPECT_EQ(text[i], byte_for(link, link->received - size + i));
+  total += size;
+}
+
+static void send_bytes(struct link *link, size_t offset, size_t size) {
+  static char bytes[16384];
+  for (size_t i = 0; i < size; i++)
+    bytes[i] = byte_for(link, offset + i);
+  EXPECT_EQ(send(link->peer, bytes, size, 0), size);
+}
+
+TEST(running_out_of_buffers_loses_nothing) {
+  raise_descriptor_limit(2 * MOST_LINKS + 64);
+  open_links(loop, MOST_LINKS);
+  size_t expected = 0;
+  for (struct link *link = links; link < links + MOST_LINKS; link++) {
+    size_t size = (link - links) % 2 ? 16384 : 100;
+    link->on_text = check_bytes;
+    send_bytes(link, 0, size);
+    expected += size;
+  }
+  RUN_UNTIL(loop, total == expected);
+  warm_up(loop, &links[1]);
+  close_all(loop);
+}
+
+/* Handing over */
+
+ACTION(send_over_ipc) {
+  stop_both(link, text, size);
+  EXPECT_OK(uv_write2(link->writes, link->tcp.data, text_buffer("h"), 1, STREAM_OF(link), NULL));
+}
+
+TEST(a_handle_sent_over_ipc_takes_its_bytes_along) {
+  uv_pipe_t pipes[2];
+  open_links(loop, 2);
+  pipe_pair(loop, &pipes[0], &pipes[1], 1);
+  EXPECT_OK(uv_read_start(STREAM_OF(&pipes[1]), lend_buffer, note_read));
+  room = 2;
+  links->tcp.data = &pipes[0];
+  links->on_text = send_over_ipc;
+  say(links, "abcdef");
+  AWAIT_NOTES(loop, "ab read:h");
+  CLOSE(links, NULL);
+  EXPECT_OK(uv_tcp_init(loop, &links[2].tcp));
+  EXPECT_OK(uv_accept(STREAM_OF(&pipes[1]), STREAM_OF(&links[2])));
+  links[2].on_text = note_text;
+  start(&links[2]);
+  AWAIT_NOTES(loop, "cd ef");
+  close_all(loop);
+}
+
+CHILD(echo_four) {
+  char text[4];
+  return recv(0, text, 4, 0) == 4 && send(0, text, 4, 0) == 4 ? 0 : 1;
+}
+
+static void note_exit(uv_process_t *process, int64_t status, int signal) {
+  (void)process;
+  note("exit:%d", (int)status + signal);
+}
+
+ACTION(give_to_a_child) {
+  static uv_process_t process;
+  char **args = child_command("echo_four", NULL);
+  uv_stdio_container_t input = {UV_INHERIT_STREAM, {.stream = STREAM_OF(link)}};
+  uv_process_options_t options = {note_exit, args[0], args, .stdio_count = 1, .stdio = &input};
+  reply(link, 0, "first ");
+  EXPECT_OK(uv_spawn(link->tcp.loop, &process, &options));
+  CLOSE(link, NULL);
+}
+
+TEST(a_child_gets_the_bytes_that_were_not_delivered) {
+  open_links(loop, 2);
+  room = 2;
+  links[0].on_text = give_to_a_child;
+  links[1].on_text = NULL;
+  say(&links[0], "abcdef");
+  say(&links[1], "x");
+  AWAIT_NOTES(loop, "exit:0");
+  hear(links->peer, "first cdef");
+  close_all(loop);
+}
+
+ACTION(use_the_descriptor) {
+  int fd;
+  reply(link, 0, "1");
+  EXPECT_OK(uv_fileno(HANDLE_OF(link), &fd));
+  EXPECT_EQ(send(fd, "2", 1, 0), 1);
+  EXPECT(recv(fd, &(char){0}, 1, MSG_DONTWAIT) < 0 && errno == EAGAIN);
+}
+
+TEST(a_socket_whose_descriptor_is_known_stays_off_the_ring) {
+  serve_two(loop, use_the_descriptor);
+  hear(links->peer, "12");
+  links->on_text = note_text;
+  for (int turn = 0; turn < 10; turn++) {
+    say(links, "more");
+    AWAIT_NOTES(loop, "more");
+  }
+  EXPECT(!is_on_ring(&links->tcp));
+  close_all(loop);
+}
+
+/* Writing */
+
+ACTION(write_three) {
+  reply(link, 0, "1");
+  EXPECT_EQ(uv_stream_get_write_queue_size(STREAM_OF(link)), 1); /* it is held */
+  EXPECT_ERROR(uv_try_write(STREAM_OF(link), text_buffer("!"), 1), UV_EAGAIN);
+  reply(link, 1, "2");
+  reply(link, 2, "3");
+}
+
+TEST(held_writes_keep_their_order_and_leave_in_the_same_iteration) {
+  serve_two(loop, write_three);
+  EXPECT_EQ(written, 3);
+  hear(links->peer, "123");
+  EXPECT(is_on_ring(&links->tcp));
+  close_all(loop);
+}
+
+ACTION(write_and_close) {
+  write_three(link, text, size);
+  CLOSE(link, NULL);
+  hear(link->peer, "123");
+  EXPECT_EQ(recv(link->peer, &(char){0}, 1, 0), 0); /* at once, and not a reset */
+}
+
+TEST(a_close_sends_the_held_writes_and_then_the_end) {
+  serve_two(loop, write_and_close);
+  EXPECT_EQ(written, 3);
+  close_all(loop);
+}
+
+ACTION(write_and_turn_blocking) {
+  reply(link, 0, "1");
+  EXPECT_OK(uv_stream_set_blocking(STREAM_OF(link), 1));
+  reply(link, 1, "2");
+  hear(link->peer, "12");
+}
+
+TEST(blocking_writes_are_not_held) {
+  serve_two(loop, write_and_turn_blocking);
+  close_all(loop);
+}
+
+ACTION(write_and_run_the_loop) {
+  reply(link, 0, "1");
+  RUN_UNTIL(link->tcp.loop, written == 1 && links[1].received == 1);
+  hear(link->peer, "1");
+}
+
+TEST(a_callback_may_run_the_loop) {
+  serve_two(loop, write_and_run_the_loop);
+  close_all(loop);
+}
+
+ACTION(write_to_a_dead_peer) {
+  reset(link->peer);
+  EXPECT_EQ(poll(&(struct pollfd){.fd = link->tcp.io_watcher.fd}, 1, -1), 1);
+  link->writes->data = NULL;
+  EXPECT_OK(uv_write(link->writes, STREAM_OF(link), text_buffer("1"), 1, note_write));
+}
+
+TEST(a_held_write_reports_its_error) {
+  serve_two(loop, write_to_a_dead_peer);
+  AWAIT_NOTES(loop, "write:ECONNRESET EOF");
+  close_all(loop);
+}
+
+static size_t stuffed;
+
+ACTION(write_to_a_full_socket) {
+  for (int count; (count = uv_try_write(STREAM_OF(link), bulk_buffer(), 1)) > 0;)
+    stuffed += (size_t)count;
+  while (uv_try_write(STREAM_OF(link), text_buffer("."), 1) > 0)
+    stuffed++;
+  write_three(link, text, size);
+}
+
+TEST(held_writes_wait_for_room) {
+  static char bytes[65536];
+  serve_two(loop, write_to_a_full_socket);
+  for (ssize_t size; stuffed > 0; stuffed -= (size_t)size) {
+    size = recv(links->peer, bytes, stuffed < sizeof bytes ? stuffed : sizeof bytes, 0);
+    EXPECT_GT(size, 0);
+  }
+  RUN_UNTIL(loop, written == 3);
+  hear(links->peer, "123");
+  close_all(loop);
+}
+
+/* The loop */
+
+TEST(timers_and_other_descriptors_end_a_wait_in_the_ring) {
+  uv_timer_t timer = {0};
+  uv_pipe_t pipes[2];
+  open_links(loop, 1);
+  pipe_pair(loop, &pipes[0], &pipes[1], 0);
+  EXPECT_OK(uv_read_start(STREAM_OF(&pipes[1]), lend_buffer, note_read));
+  EXPECT_OK(uv_timer_init(loop, &timer));
+  for (int turn = 0; turn < 3; turn++) {
+    EXPECT_OK(uv_timer_start(&timer, note_timer, 5, 0));
+    AWAIT_NOTES(loop, "timer");
+    EXPECT_EQ(uv_try_write(STREAM_OF(&pipes[0]), text_buffer("p"), 1), 1);
+    EXPECT(uv_run(loop, turn ? UV_RUN_NOWAIT : UV_RUN_ONCE));
+    EXPECT_NOTES("read:p");
+  }
+  EXPECT_LT(run_for(loop, 20), 10);
+  EXPECT(is_on_ring(&links->tcp));
+  close_all(loop);
+}
+
+static void do_nothing(uv_work_t *work) {
+  (void)work;
+  uv_sleep(5);
+}
+
+static void note_work(uv_work_t *work, int status) {
+  (void)work;
+  note_status(NULL, "work", status);
+}
+
+TEST(another_thread_ends_a_wait_in_the_ring) {
+  uv_work_t work;
+  open_links(loop, 1);
+  EXPECT_OK(uv_loop_configure(loop, UV_LOOP_BLOCK_SIGNAL, SIGPROF));
+  EXPECT_OK(uv_queue_work(loop, &work, do_nothing, note_work));
+  AWAIT_NOTES(loop, "work");
+  EXPECT(is_on_ring(&links->tcp));
+  close_all(loop);
+}
+
+TEST(the_backend_descriptor_tells_of_messages) {
+  open_links(loop, 1);
+  int backend = uv_backend_fd(loop);
+  for (int turn = 0; turn < 10; turn++) {
+    say(links, "m");
+    while (!*notes()) {
+      await_readable(backend);
+      EXPECT(uv_run(loop, UV_RUN_NOWAIT));
+    }
+    EXPECT_NOTES("m");
+  }
+  close_all(loop);
+}
+
+static void exchange(void *loop) {
+  for (int turn = 0; turn < 10; turn++) {
+    say(links, "m");
+    AWAIT_NOTES(loop, "m");
+  }
+}
+
+static void on_another_thread(uv_thread_cb run, void *argument) {
+  uv_thread_t thread;
+  EXPECT_OK(uv_thread_create(&thread, run, argument));
+  EXPECT_OK(uv_thread_join(&thread));
+}
+
+TEST(the_loop_may_change_threads) {
+  open_links(loop, 1);
+  on_another_thread(exchange, loop);
+  EXPECT(is_on_ring(&links->tcp));
+  for (int turn = 0; turn < 4; turn++) {
+    on_another_thread(exchange, loop); /* which may have the id of the last */
+    on_another_thread(exchange, loop);
+    exchange(loop);
+  }
+  close_all(loop);
+}
+
+static void close_link(void *link) {
+  CLOSE(link, NULL);
+}
+
+TEST(a_close_on_another_thread_reaches_the_peer) {
+  open_links(loop, 2);
+  on_another_thread(close_link, links);
+  EXPECT_EQ(recv(links->peer, &(char){0}, 1, 0), 0);
+  say(&links[1], "m");
+  AWAIT_NOTES(loop, "m");
+  close_all(loop);
+}
+
+static void await_child(pid_t child) {
+  int status;
+  EXPECT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0);
+}
+
+TEST(after_a_fork_either_process_may_go_on) {
+  open_links(loop, 2);
+  pid_t child = fork();
+  if (child == 0) {
+    EXPECT_OK(uv_loop_fork(loop));
+    CLOSE(&links[1], NULL);
+    exchange(loop);
+    close_all(loop);
+    _exit(0);
+  }
+  await_child(child);
+  exchange(loop);
+  say(&links[1], "m");
+  AWAIT_NOTES(loop, "m");
+  EXPECT(is_on_ring(&links[1].tcp));
+  close_all(loop);
+}
+
+ACTION(write_and_fork) {
+  reply(link, 0, "1");
+  pid_t child = fork();
+  if (child == 0) {
+    EXPECT_OK(uv_loop_fork(link->tcp.loop));
+    link->on_text = note_text;
+    say(link, "new");
+    AWAIT_NOTES(link->tcp.loop, "new");
+    reply(link, 1, "2");
+    RUN_UNTIL(link->tcp.loop, written == 2);
+    _exit(0);
+  }
+  await_child(child);
+  reply(link, 1, "3");
+  CLOSE(&links[1], NULL); /* the child may have read it */
+  links[1].received = 1;
+}
+
+TEST(a_fork_in_a_callback_repeats_no_read_and_no_write) {
+  serve_two(loop, write_and_fork);
+  hear(links->peer, "123");
+  close_all(loop);
+}
+
+ACTION(write_and_exit) {
+  reply(link, 0, "bye");
+  exit(0);
+}
+
+TEST(an_exit_in_a_callback_sends_the_held_writes) {
+  open_links(loop, 2);
+  EXPECT_OK(uv_read_stop(STREAM_OF(&links[0])) | uv_read_stop(STREAM_OF(&links[1])));
+  pid_t child = fork();
+  if (child == 0) {
+    EXPECT_OK(uv_loop_fork(loop));
+    for (int i = 0; i < 2; i++) {
+      start(&links[i]);
+      warm_up(loop, &links[i]);
+    }
+    links->on_text = write_and_exit;
+    say(&links[0], "x");
+    say(&links[1], "x");
+    uv_run(loop, UV_RUN_DEFAULT);
+  }
+  await_child(child);
+  close_all(loop);
+  hear(links->peer, "bye");
+  EXPECT_EQ(recv(links->peer, &(char){0}, 1, 0), 0);
+}
+
+static void note_timeout(uv_stream_t *stream) {
+  (void)stream;
+  note("timeout");
+}
+
+TEST(a_late_loop_reads_before_it_times_out) {
+  open_links(loop, 1);
+  EXPECT_OK(xuv_stream_set_read_timeout(STREAM_OF(links), 5, note_timeout));
+  say(links, "m");
+  uv_sleep(10);
+  AWAIT_NOTES(loop, "m timeout");
+  close_all(loop);
+}
+
+/* Accepting */
+
+enum {
+  CROWD = 100
+};
+
+static unsigned offered;
+static unsigned eager; /* so many clients are accepted when they are offered */
+
+static void accept_while_eager(uv_stream_t *listener, int status) {
+  if (offered++ < eager)
+    accept_link(listener, status);
+}
+
+static int count_in_backlog(void) {
+  struct tcp_info info;
+  EXPECT_OK(
+      getsockopt(server.io_watcher.fd, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info}));
+  return (int)info.tcpi_unacked;
+}
+
+/* Stops with one client offered, and others accepted ahead. */
+static void begin_with_a_crowd(uv_loop_t *loop) {
+  int port = listen_on_ring(loop, accept_while_eager);
+  for (int i = 0; i < CROWD; i++) {
+    links[i].peer = dial(port);
+    send_bytes(&links[i], 0, 1);
+  }
+  while (count_in_backlog() < CROWD)
+    uv_sleep(1);
+  eager = 10;
+  RUN_UNTIL(loop, offered > eager);
+  settle(loop);
+  EXPECT_EQ(offered, eager + 1);
+  EXPECT_LT(count_in_backlog(), CROWD - offered);
+  EXPECT_GE(count_in_backlog(), CROWD - offered - 32);
+}
+
+TEST(clients_accepted_ahead_are_offered_one_at_a_time) {
+  begin_with_a_crowd(loop);
+  EXPECT_OK(uv_fileno(HANDLE_OF(&server), &(int){0}));
+  while (accepted < CROWD) {
+    RUN_UNTIL(loop, offered > accepted);
+    EXPECT_EQ(offered, accepted + 1);
+    accept_link(STREAM_OF(&server), 0);
+  }
+  for (int i = 0; i < CROWD; i++) {
+    links[i].on_text = check_bytes;
+    start(&links[i]);
+  }
+  RUN_UNTIL(loop, total == CROWD);
+  close_all(loop);
+}
+
+TEST(closing_a_busy_listener_releases_its_port_and_its_clients_at_once) {
+  uv_tcp_t again;
+  begin_with_a_crowd(loop);
+  int port = tcp_port(&server);
+  CLOSE(&server, NULL);
+  EXPECT_OK(uv_tcp_init(loop, &again));
+  EXPECT_OK(uv_tcp_bind(&again, loopback(port), 0));
+  EXPECT_OK(uv_listen(STREAM_OF(&again), 1, NULL));
+  for (unsigned i = accepted; i < CROWD; i++)
+    EXPECT_LE(recv(links[i].peer, &(char){0}, 1, 0), 0);
+  close_all(loop);
+}
+
+/* All of it at random */
+
+static uint32_t seed;
+static size_t sent[8], echoed[8];
+
+static unsigned below(unsigned limit) {
+  seed = seed * 1664525 + 1013904223;
+  return (seed >> 12) % limit;
+}
+
+static void free_write(uv_write_t *request, int status) {
+  EXPECT_OK(status);
+  free(request);
+}
+
+ACTION(echo_and_meddle) {
+  uv_write_t *request = malloc(sizeof *request + size);
+  uv_buf_t copy = uv_buf_init(memcpy(request + 1, text, size), (unsigned)size);
+  int direct = below(4) == 0 ? uv_try_write(STREAM_OF(link), &copy, 1) : 0;
+  size_t split = direct > 0 ? (size_t)direct : 0;
+  uv_buf_t rest[2] = {{copy.base + split, (size - split) / 2}};
+  rest[1] = (uv_buf_t){rest->base + rest->len, size - split - rest->len};
+  check_bytes(link, text, size);
+  EXPECT_OK(uv_write(request, STREAM_OF(link), rest, 2, free_write));
+  room = below(8) ? 65536 : 1 + below(64);
+  if (below(300) == 0)
+    EXPECT_OK(uv_read_stop(STREAM_OF(&links[below(COUNT_OF(sent))])));
+}
+
+/* Returns whether all that was sent has come back. */
+static bool check_echoes(void) {
+  bool complete = true;
+  for (size_t i = 0; i < COUNT_OF(sent); i++) {
+    char bytes[16384];
+    ssize_t size = recv(links[i].peer, bytes, sizeof bytes, MSG_DONTWAIT);
+    for (ssize_t at = 0; at < size; at++)
+      EXPECT_EQ(bytes[at], byte_for(&links[i], echoed[i]++));
+    complete &= echoed[i] == sent[i];
+    (void)uv_read_start(STREAM_OF(&links[i]), lend_room, on_read);
+  }
+  return complete;
+}
+
+TEST(random_traffic_is_echoed_whole) {
+  unsigned on_ring = 0;
+  open_links(loop, COUNT_OF(sent));
+  for (unsigned step = 0; step < 5000; step++) {
+    for (size_t i = 0; i < COUNT_OF(sent); i++) {
+      size_t size = below(400) ? below(100) : 2040 + below(16);
+      links[i].on_text = echo_and_meddle;
+      send_bytes(&links[i], sent[i], size);
+      sent[i] += size;
+    }
+    EXPECT(uv_run(loop, UV_RUN_NOWAIT));
+    (void)check_echoes();
+    on_ring += is_on_ring(&links[step % COUNT_OF(sent)].tcp);
+  }
+  EXPECT_GT(on_ring, 100);
+  while (!check_echoes())
+    uv_run(loop, UV_RUN_NOWAIT);
+  close_all(loop);
+}
