@@ -50,4 +50,8 @@ int load_echo(unsigned connections);
 int load_connects(void);
 int load_idle(unsigned connections);
 
+/* As load_connects(), for a listener of the caller's. */
+struct sockaddr_in;
+void load_connects_to(const struct sockaddr_in *server);
+
 #endif

@@ -28,18 +28,23 @@ int load_none(void) {
   return listener;
 }
 
-static int start(void (*client)(unsigned connections), unsigned connections) {
-  int listener = load_none();
+static void fork_client(void (*client)(unsigned connections), unsigned connections, int unwanted) {
   pid_t child = fork();
   REQUIRE(child >= 0);
   if (child > 0)
-    return listener;
+    return;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   alarm(LONGEST_LIFE);
-  close(listener);
+  close(unwanted);
   close(STDOUT_FILENO);
   client(connections);
   _exit(0);
+}
+
+static int start(void (*client)(unsigned connections), unsigned connections) {
+  int listener = load_none();
+  fork_client(client, connections, listener);
+  return listener;
 }
 
 /* Closing resets it, so that no port is left waiting. The process ends once the server has. */
@@ -91,6 +96,11 @@ static void connect_client(unsigned connections) {
 
 int load_connects(void) {
   return start(connect_client, BATCH / 2);
+}
+
+void load_connects_to(const struct sockaddr_in *server) {
+  address = *server;
+  fork_client(connect_client, BATCH / 2, -1);
 }
 
 static void idle_client(unsigned connections) {

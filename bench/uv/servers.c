@@ -61,9 +61,18 @@ static void on_short_lived_client(uv_stream_t *listener, int status) {
   uv_close((uv_handle_t *)accept_client(listener, status), on_closed);
 }
 
+/* The library makes this listener: one that it is given would be kept off io_uring. */
 void bench_accepts(unsigned size) {
+  static uv_tcp_t listener;
+  struct sockaddr_in address;
   (void)size;
-  listen_to(load_connects(), on_short_lived_client);
+  uv_ip4_addr("127.0.0.1", 0, &address);
+  uv_tcp_init(LOOP, &listener);
+  REQUIRE(uv_tcp_bind(&listener, (struct sockaddr *)&address, 0) == 0);
+  REQUIRE(uv_tcp_nodelay(&listener, 1) == 0);
+  REQUIRE(uv_listen((uv_stream_t *)&listener, SOMAXCONN, on_short_lived_client) == 0);
+  REQUIRE(uv_tcp_getsockname(&listener, (struct sockaddr *)&address, &(int){sizeof address}) == 0);
+  load_connects_to(&address);
   run_loop();
 }
 
