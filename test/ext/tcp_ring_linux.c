@@ -86,7 +86,8 @@ static void say(struct link *link, const char *text) {
 
 static void hear(int fd, const char *expected) {
   char text[64] = {0};
-  EXPECT_EQ(recv(fd, text, strlen(expected), MSG_WAITALL), strlen(expected));
+  for (size_t size = 0; size < strlen(expected); size++)
+    EXPECT_EQ(recv(fd, text + size, 1, 0), 1);
   EXPECT_STR(text, expected);
 }
 
@@ -460,7 +461,7 @@ TEST(another_thread_ends_a_wait_in_the_ring) {
   open_links(loop, 1);
   EXPECT_OK(uv_loop_configure(loop, UV_LOOP_BLOCK_SIGNAL, SIGPROF));
   EXPECT_OK(uv_queue_work(loop, &work, do_nothing, note_work));
-  AWAIT_NOTES(loop, "work");
+  AWAIT_NOTES(loop, "work:ok");
   EXPECT(is_on_ring(&links->tcp));
   close_all(loop);
 }

@@ -35,7 +35,8 @@ static void echo(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
 
 static void expect_echo(int peer) {
   char text[TEXT_SIZE];
-  EXPECT_EQ(recv(peer, text, sizeof text, MSG_WAITALL), sizeof text);
+  for (size_t size = 0; size < sizeof text; size++)
+    EXPECT_EQ(recv(peer, text + size, 1, 0), 1);
   EXPECT_MEM(text, text_part(0, TEXT_SIZE).base, sizeof text);
 }
 
