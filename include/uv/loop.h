@@ -33,7 +33,7 @@ typedef enum {
 typedef enum {
   UV_LOOP_BLOCK_SIGNAL = 0,   /**< Blocks the next argument, SIGPROF only, while waiting. */
   UV_METRICS_IDLE_TIME,       /**< Measures time for uv_metrics_idle_time(). */
-  UV_LOOP_USE_IO_URING_SQPOLL /**< Lets file requests use io_uring, on Linux. */
+  UV_LOOP_USE_IO_URING_SQPOLL /**< Lets files and later TCP handles use io_uring, on Linux. */
 } uv_loop_option;
 #define UV_LOOP_USE_IO_URING_SQPOLL UV_LOOP_USE_IO_URING_SQPOLL
 

@@ -386,7 +386,8 @@ static unsigned deliver(struct loop *loop) {
   struct service service = {ring, pthread_getspecific(services)};
   unsigned served = ring->serving; /* the callbacks of its writes must get their turn */
   send_batch(ring);
-  if (pthread_setspecific(services, &service) != 0)
+  bool is_listed = pthread_setspecific(services, &service) == 0;
+  if (!is_listed)
     abandon(ring);
   list_append_all(&ring->due, &ring->ready);
   ring->arrivals = 0;
@@ -398,7 +399,8 @@ static unsigned deliver(struct loop *loop) {
   ring->serving = false;
   if (!uring_is_open(&ring->uring))
     atomic_store(&loop->waiter, NULL);
-  (void)pthread_setspecific(services, service.outer);
+  while (is_listed && pthread_setspecific(services, service.outer) != 0)
+    continue; /* the thread has its slot by now */
   return served;
 }
 
