@@ -189,12 +189,13 @@ def bind(run: Run) -> None:
         ' }; controls { }; zone "xuv.test" { type primary; file "zone"; };')
     (run.output / "zone").write_text("@ 60 SOA ns root 1 60 60 60 60\n@ NS ns\nns A 127.0.0.1\n" +
                                      "".join(f"host{n} TXT {n}\n" for n in range(HOSTS)))
+    (run.output / "queries").write_text("".join(f"host{n}.xuv.test TXT\n" for n in range(HOSTS)))
     with run.start("named", "-g", "-c", "named.conf", stderr=subprocess.STDOUT) as server:
         assert server.stdout
         expect(any(line.endswith(" running\n") for line in server.stdout), True)
         report = subprocess.check_output(
-            ["dnsperf", "-s", "127.0.0.1", "-p", str(port), "-c", "8", "-q", "50", "-n", "10"],
-            input="".join(f"host{n}.xuv.test TXT\n" for n in range(HOSTS)), text=True)
+            ["dnsperf", "-s", "127.0.0.1", "-p", str(port), "-c", "8", "-q", "50", "-n", "10",
+             "-d", "queries"], cwd=run.output, text=True)
     expect(re.findall(r"Response codes: +(.*)", report), [f"NOERROR {10 * HOSTS} (100.00%)"])
     run.ns = 1e9 / float(re.findall(r"Queries per second: +([\d.]+)", report)[0])
 
