@@ -4,18 +4,6 @@
 # shellcheck source=scripts/lib/cases.sh
 . scripts/lib/cases.sh
 
-# Only unpacked, because installing Debian's package would start a name server on this machine.
-need_named() (
-  has named && return
-  install_packages bind9-libs
-  say "Unpacking Debian's bind9 into ${cache:?}/bind"
-  mkdir -p "$cache/bind"
-  cd "$cache/bind" || exit
-  quietly apt-get download bind9
-  dpkg-deb -x bind9_*.deb .
-  rm bind9_*.deb
-)
-
 PATH=$PATH:${cache:?}/bind/usr/sbin
 need_debian neovim lua5.1 lua-luv python3-uvloop openssl bind9-dnsutils
 need_named
