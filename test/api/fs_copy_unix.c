@@ -57,6 +57,25 @@ FS_TEST(a_file_of_another_owner_can_be_the_target) {
   EXPECT_EQ(status_of("target").st_mode & 0777, 0666);
 }
 
+FS_TEST(a_copy_gets_the_mode_and_owner_whatever_the_target_had) {
+  const int modes[][2] = {{0640, 0640}, {0640, 0600}, {04750, 04750}, {0750, 04750}};
+  make_file("source", "new");
+  make_file("target", "older");
+  for (size_t i = 0; i < COUNT_OF(modes); i++) {
+    if (as_root())
+      EXPECT_OK(FS(chown, "source", 12345, 12345 + i));
+    EXPECT_OK(FS(chmod, "source", modes[i][0]));
+    EXPECT_OK(FS(chmod, "target", modes[i][1]));
+    EXPECT_OK(FS(copyfile, "source", "target", 0));
+    uv_stat_t source = status_of("source");
+    uv_stat_t target = status_of("target");
+    int kept = as_root() ? 07777 : 0777; /* another user's write clears the set-uid bit */
+    EXPECT_EQ(target.st_mode & kept, modes[i][0] & kept);
+    EXPECT_EQ(target.st_uid, source.st_uid);
+    EXPECT_EQ(target.st_gid, source.st_gid);
+  }
+}
+
 FS_TEST(a_forced_clone_replaces_the_target_or_leaves_it_as_it_was) {
   DIFFERS("fs-copy-keeps-target");
   make_file("source", "new");

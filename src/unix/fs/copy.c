@@ -36,15 +36,18 @@ static uint64_t stated_size(const struct end *end) {
 }
 
 /* Only the owner may change a mode, and some file systems keep none. Giving a file away comes
- * first, because it clears the set-uid bit. */
-static int copy_metadata(const uv_stat_t *source, int target) {
+ * first, because it clears the set-uid bit, as emptying the target may have. */
+static int copy_metadata(const uv_stat_t *source, const struct end *target) {
   if (!S_ISREG(source->st_mode))
     return 0;
   const struct timespec times[] = {{source->st_atim.tv_sec, source->st_atim.tv_nsec},
                                    {source->st_mtim.tv_sec, source->st_mtim.tv_nsec}};
-  (void)futimens(target, times);
-  (void)os_fs_fchown(target, (uv_uid_t)source->st_uid, (uv_gid_t)source->st_gid);
-  int error = os_fs_fchmod(target, (int)(source->st_mode & 07777));
+  (void)futimens(target->fd, times);
+  if (target->status.st_uid != source->st_uid || target->status.st_gid != source->st_gid)
+    (void)os_fs_fchown(target->fd, (uv_uid_t)source->st_uid, (uv_gid_t)source->st_gid);
+  if (target->status.st_mode == source->st_mode && !(source->st_mode & (S_ISUID | S_ISGID)))
+    return 0;
+  int error = os_fs_fchmod(target->fd, (int)(source->st_mode & 07777));
   bool refused =
       error == UV_EPERM || error == UV_EACCES || error == UV_ENOTSUP || error == UV_ENOSYS;
   return refused ? 0 : error;
@@ -94,11 +97,11 @@ static int fill(const struct end *source, const struct end *target, const char *
   bool must_clone = flags & UV_FS_COPYFILE_FICLONE_FORCE;
   if (must_clone && stated_size(target) > 0) {
     int error = file_clone(source->fd, target->fd, path);
-    return error ? error : copy_metadata(&source->status, target->fd);
+    return error ? error : copy_metadata(&source->status, target);
   }
   int error = stated_size(target) > 0 ? os_fs_ftruncate(target->fd, 0) : 0;
   if (!error && S_ISREG(target->status.st_mode))
-    error = copy_metadata(&source->status, target->fd);
+    error = copy_metadata(&source->status, target);
   if (error)
     return error;
   if (must_clone || (flags & UV_FS_COPYFILE_FICLONE && stated_size(source) > 0)) {
