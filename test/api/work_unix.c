@@ -43,6 +43,42 @@ TEST(four_blocked_opens_do_not_hold_up_a_fifth_call) {
   EXPECT_OK(close(other_end));
 }
 
+enum {
+  SHORT_CALLS = 16,
+  ROUNDS = 20
+};
+
+static uv_fs_t short_call;
+static int short_calls_left;
+static bool callback_waits;
+
+/* Each of the two opens needs the other, so they end only if both get a worker. */
+static void open_both_ends_at_last(uv_fs_t *request) {
+  uv_loop_t *loop = request->loop;
+  uv_fs_req_cleanup(request);
+  if (short_calls_left-- > 0) {
+    EXPECT_OK(uv_fs_access(loop, request, "fifo", F_OK, open_both_ends_at_last));
+    return;
+  }
+  EXPECT_OK(uv_fs_open(loop, &opens[0], "fifo", O_RDONLY, 0, close_opened));
+  EXPECT_OK(uv_fs_open(loop, &opens[1], "fifo", O_WRONLY, 0, close_opened));
+  EXPECT_OK(uv_fs_mkdir(loop, request, "made", 0700, uv_fs_req_cleanup));
+  if (callback_waits)
+    SLEEP_UNTIL(access("made", F_OK) == 0);
+}
+
+TEST(a_call_that_blocks_after_short_ones_holds_up_no_other_even_if_the_loop_never_polls) {
+  EXPECT_OK(uv_os_unsetenv("UV_THREADPOOL_SIZE"));
+  EXPECT_OK(mkfifo("fifo", 0600));
+  for (int round = 0; round < ROUNDS; round++) {
+    short_calls_left = SHORT_CALLS;
+    callback_waits = round % 2;
+    EXPECT_OK(uv_fs_access(loop, &short_call, "fifo", F_OK, open_both_ends_at_last));
+    EXPECT_OK(uv_run(loop, UV_RUN_DEFAULT));
+    EXPECT_OK(rmdir("made"));
+  }
+}
+
 CHILD(leave_blocked_opens_behind) {
   overtake_blocked_opens(uv_default_loop());
   if (argc > 0)

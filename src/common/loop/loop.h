@@ -82,6 +82,9 @@ struct loop {
   unsigned inline_jobs; /* file requests done on this thread, and awaiting their callback */
   unsigned depth;       /* calls of uv_run() in progress */
 
+  /* Set by the pool, or NULL. Called when no mail is left to deliver, and when uv_run() returns. */
+  void (*on_caught_up)(struct loop *loop);
+
   xuv_clock_mode clock;
   uint64_t now;             /* ns */
   uint64_t clock_offset;    /* how far virtual time has put `now` ahead of the OS's clock */

@@ -118,6 +118,8 @@ int uv_run(uv_loop_t *public, uv_run_mode mode) {
   loop->tasks.draining = inside_a_task;
   if (--loop->depth > 0)
     return alive;
+  if (loop->on_caught_up && loop->jobs > 0)
+    loop->on_caught_up(loop);
   if (loop->closed)
     loop_destroy(loop);
   else

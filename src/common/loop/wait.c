@@ -108,6 +108,8 @@ static unsigned deliver_mail(struct loop *loop, bool was_there) {
 
 /* Waits once, and returns whether there was anything to do. */
 static bool poll_once(struct loop *loop, uint64_t deadline, struct poller_event *events) {
+  if (loop->on_caught_up && !mailbox_has_mail(&loop->mailbox))
+    loop->on_caught_up(loop);
   uint64_t timeout = mailbox_has_mail(&loop->mailbox) ? 0 : time_until(loop, deadline);
   bool skip_time = loop->clock == XUV_CLOCK_VIRTUAL && deadline != NEVER && loop->jobs == 0;
   bool spin = timeout > 0 && wants_to_spin(loop);

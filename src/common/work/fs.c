@@ -85,13 +85,24 @@ static void complete_inline(struct loop *loop, uv_fs_t *req) {
   fs_complete(req, req->result);
 }
 
+/* Looking a path up from the caches takes several system calls, so a loop that has other requests
+ * to see to leaves that to a worker that is spinning anyway. */
+static bool should_try_shortcut(struct loop *loop, uv_fs_type type) {
+  if (loop->inline_jobs >= INLINE_BUDGET)
+    return false;
+  enum job_start start = job_would_start(loop);
+  if (start == START_ON_SPINNING_WORKER && loop->jobs > 0)
+    return type != UV_FS_STAT && type != UV_FS_LSTAT && type != UV_FS_OPEN;
+  return start != START_LATER;
+}
+
 int fs_start(uv_fs_t *req) {
   if (!req->cb) {
     run(req);
     return (int)req->result;
   }
   struct loop *loop = loop_of(req->loop);
-  bool may_try = loop->inline_jobs < INLINE_BUDGET && job_would_begin(loop);
+  bool may_try = should_try_shortcut(loop, req->fs_type);
   enum shortcut outcome = may_try ? fs_shortcut_try(req) : SHORTCUT_NONE;
   if (outcome == SHORTCUT_DONE) {
     complete_inline(loop, req);

@@ -46,6 +46,11 @@ static void deliver(struct loop *loop, struct mail *mail) {
   kind_of(job)->finish(loop, job, state & JOB_CANCELED ? UV_ECANCELED : 0);
 }
 
+static void hurry_file_jobs(struct loop *loop) {
+  loop->on_caught_up = NULL;
+  pool_hurry(pool_for(loop, UV_FS, NULL));
+}
+
 static int enqueue(xuv_pool_t *pool, struct loop *loop, struct job *job, unsigned flags) {
   if (!pool)
     return UV_ENOMEM;
@@ -53,7 +58,10 @@ static int enqueue(xuv_pool_t *pool, struct loop *loop, struct job *job, unsigne
     flags |= JOB_OBSERVED;
   atomic_store_relaxed(&job->state, pool->id << JOB_POOL_SHIFT | flags);
   loop->may_spin = pool->may_spin;
-  int error = pool_add(pool, job);
+  bool is_busy = job->type == UV_FS && loop->jobs > 1 && loop->depth > 0;
+  if (is_busy)
+    loop->on_caught_up = hurry_file_jobs;
+  int error = pool_add(pool, job, is_busy);
   if (error) {
     atomic_store_relaxed(&job->state, 0);
     if (flags & JOB_OBSERVED)
@@ -82,9 +90,13 @@ int job_continue(struct loop *loop, void *request) {
   return enqueue(pool_for(loop, UV_FS, NULL), loop, request, 0);
 }
 
-bool job_would_begin(struct loop *loop) {
+enum job_start job_would_start(struct loop *loop) {
   xuv_pool_t *pool = pool_for(loop, UV_FS, NULL);
-  return pool && atomic_load_relaxed(&pool->outlook) == OUTLOOK_FREE;
+  switch (pool ? atomic_load_relaxed(&pool->outlook) : OUTLOOK_FULL) {
+  case OUTLOOK_READY: return START_ON_SPINNING_WORKER;
+  case OUTLOOK_FREE: return START_AFTER_WAKE_UP;
+  default: return START_LATER;
+  }
 }
 
 void job_complete(struct loop *loop, void *request) {

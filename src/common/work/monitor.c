@@ -112,10 +112,9 @@ static void end_workers(xuv_pool_t *pool, struct retirement *retirement, struct 
   unsigned total = retirement->count + count;
   pool->retirement = retirement;
   pool->ending += count;
-  idle->count -= count;
   idle->to_end = count;
   while (count-- > 0)
-    uv_sem_post(&idle->wake);
+    uv_sem_post(sleepers_take(idle));
   while (retirement->count < total)
     uv_cond_wait(&pool->changed, &pool->lock);
   pool->retirement = NULL;

@@ -29,9 +29,14 @@ enum {
  * that may be abandoned while they block, and must not use up the default pool. */
 int job_submit_apart(struct loop *loop, void *request, const struct job_kind *kind, unsigned lane);
 
-/* Whether a file job submitted now would begin at once. Only then may its work be done by other
- * means, or it could overtake a job that waits. */
-bool job_would_begin(struct loop *loop);
+enum job_start {
+  START_LATER, /* its work may not be done by other means, or it could overtake a job that waits */
+  START_AFTER_WAKE_UP,
+  START_ON_SPINNING_WORKER /* at the cost of no system call */
+};
+
+/* How a file job that was submitted now would start. */
+enum job_start job_would_start(struct loop *loop);
 
 /* Starts a request whose work has begun by other means, so that it cannot be cancelled. It ends
  * with job_complete(), with a job_continue() that succeeds, or as cancelled in a forked child. */

@@ -49,15 +49,27 @@ static int on_loop_fork(struct loop *loop, struct loop_part *part) {
   return 0;
 }
 
+static int open_sleepers(struct sleepers *idle) {
+  int error = uv_sem_init(&idle->front, 0);
+  if (!error && (error = uv_sem_init(&idle->others, 0)))
+    uv_sem_destroy(&idle->front);
+  return error;
+}
+
+static void close_sleepers(struct sleepers *idle) {
+  uv_sem_destroy(&idle->front);
+  uv_sem_destroy(&idle->others);
+}
+
 static int open_waits(xuv_pool_t *pool) {
-  int error = uv_sem_init(&pool->idle_permanent.wake, 0);
+  int error = open_sleepers(&pool->idle_permanent);
   if (error)
     return error;
-  error = uv_sem_init(&pool->idle_extra.wake, 0);
+  error = open_sleepers(&pool->idle_extra);
   if (!error && (error = uv_cond_init(&pool->changed)))
-    uv_sem_destroy(&pool->idle_extra.wake);
+    close_sleepers(&pool->idle_extra);
   if (error)
-    uv_sem_destroy(&pool->idle_permanent.wake);
+    close_sleepers(&pool->idle_permanent);
   return error;
 }
 
@@ -122,6 +134,7 @@ static void forget_threads(xuv_pool_t *pool) {
   pool->waiting = pool->running = pool->lookups = pool->blocked = 0;
   pool->threads = pool->starting = pool->ending = pool->permanent = pool->searching = 0;
   pool->idle_permanent = pool->idle_extra = (struct sleepers){0};
+  pool->spinning = false;
   pool->monitor = MONITOR_ABSENT;
   pool->monitor_threads = pool->stopping = 0;
   pool->has_last_monitor = false;
@@ -318,8 +331,8 @@ int xuv_pool_destroy(xuv_pool_t *pool) {
   if (busy)
     return UV_EBUSY;
   uv_cond_destroy(&pool->changed);
-  uv_sem_destroy(&pool->idle_permanent.wake);
-  uv_sem_destroy(&pool->idle_extra.wake);
+  close_sleepers(&pool->idle_permanent);
+  close_sleepers(&pool->idle_extra);
   uv_mutex_destroy(&pool->lock);
   memory_free(pool);
   return 0;

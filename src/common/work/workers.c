@@ -10,6 +10,8 @@ enum {
   SPIN_NS = 50000, /* enough for a sleeping loop to wake and queue another job */
   SPIN_TURNS_PER_CLOCK_READ = 16,
   SPIN_LONGEST_BACKOFF = 255,
+  SHORT_JOB_NS = 100000,
+  SHORT_JOBS_TO_TRUST = 4,
 };
 
 static void worker_main(void *argument);
@@ -57,10 +59,18 @@ void pool_lock(xuv_pool_t *pool) {
   uv_mutex_lock(&pool->lock);
 }
 
+/* Whether the queue is left to a worker that is about to finish a short job. Waking another would
+ * cost a busy loop a system call, and often its processor. If the job blocks after all, the next
+ * submission, pool_hurry() or the monitor finds it overdue. */
+static bool awaits_short_job(const xuv_pool_t *pool) {
+  return pool->loop_is_busy && pool->short_job_due > 0 && uv_hrtime() < pool->short_job_due;
+}
+
 /* Threads that are retiring count, so that slow key destructors cannot pile them up. */
 static bool needs_new_worker(xuv_pool_t *pool) {
   return pool->searching + pool->idle_permanent.count + pool->idle_extra.count == 0 &&
-         next_job(pool) && pool->threads < (pool->elastic ? POOL_MOST_GROWN : pool->size);
+         next_job(pool) && pool->threads < (pool->elastic ? POOL_MOST_GROWN : pool->size) &&
+         !awaits_short_job(pool);
 }
 
 static bool needs_sampling(const xuv_pool_t *pool) {
@@ -95,9 +105,9 @@ static int start_worker(xuv_pool_t *pool) {
 static bool unlock_and_wake(xuv_pool_t *pool) {
   bool has_work = next_job(pool) != NULL;
   struct sleepers *idle = pool->idle_permanent.count ? &pool->idle_permanent : &pool->idle_extra;
-  bool wake = has_work && pool->searching == 0 && idle->count > 0;
-  if (wake) {
-    idle->count--;
+  uv_sem_t *wake = NULL;
+  if (has_work && pool->searching == 0 && idle->count > 0 && !awaits_short_job(pool)) {
+    wake = sleepers_take(idle);
     idle->fewest = SMALLER(idle->fewest, idle->count);
     pool->searching++;
   }
@@ -110,11 +120,13 @@ static bool unlock_and_wake(xuv_pool_t *pool) {
   enum outlook outlook = pool->running < pool_limit(pool) ? OUTLOOK_FREE : OUTLOOK_FULL;
   if (has_work)
     outlook = OUTLOOK_WORK;
+  else if (outlook == OUTLOOK_FREE && pool->spinning)
+    outlook = OUTLOOK_READY;
   if (atomic_load_relaxed(&pool->outlook) != outlook)
     atomic_store_relaxed(&pool->outlook, outlook);
   uv_mutex_unlock(&pool->lock);
   if (wake)
-    uv_sem_post(&idle->wake);
+    uv_sem_post(wake);
   return needs_thread;
 }
 
@@ -134,7 +146,7 @@ void pool_unlock(xuv_pool_t *pool) {
 }
 
 /* A job is taken only once there is certain to be a worker for it. */
-int pool_add(xuv_pool_t *pool, struct job *job) {
+int pool_add(xuv_pool_t *pool, struct job *job, bool loop_is_busy) {
   int error = 0;
   pool_lock(pool);
   while (UNLIKELY(pool->threads <= pool->starting + pool->ending) && !error) {
@@ -146,9 +158,18 @@ int pool_add(xuv_pool_t *pool, struct job *job) {
   if (!error) {
     list_append(&pool->queue, &job->link);
     pool->waiting++;
+    pool->loop_is_busy = loop_is_busy && pool->elastic;
   }
   pool_unlock(pool);
   return error;
+}
+
+void pool_hurry(xuv_pool_t *pool) {
+  if (atomic_load_relaxed(&pool->outlook) != OUTLOOK_WORK)
+    return;
+  pool_lock(pool);
+  pool->loop_is_busy = false;
+  pool_unlock(pool);
 }
 
 bool pool_withdraw(xuv_pool_t *pool, struct job *job) {
@@ -168,8 +189,8 @@ static void assign_kind(xuv_pool_t *pool, struct worker *worker) {
 }
 
 static void wake_all(xuv_pool_t *pool, struct sleepers *idle) {
-  for (idle->fewest = 0; idle->count > 0; idle->count--, pool->searching++)
-    uv_sem_post(&idle->wake);
+  for (idle->fewest = 0; idle->count > 0; pool->searching++)
+    uv_sem_post(sleepers_take(idle));
 }
 
 /* Idle workers are woken to change their kind. Which of them a wake-up reaches does not matter. */
@@ -201,13 +222,18 @@ static void run(xuv_pool_t *pool, struct worker *worker, struct job *job, struct
   pool->lookups += lookup;
   worker->job = job;
   worker->jobs_begun++;
+  uint64_t due = job->type == UV_FS ? uv_hrtime() + SHORT_JOB_NS : 0;
+  pool->short_job_due = pool->short_jobs == SHORT_JOBS_TO_TRUST ? due : 0;
   unlock_and_return(pool, worker, finished);
 
   atomic_store_relaxed(&worker->in_job, true);
   job_run(job);
   atomic_store_relaxed(&worker->in_job, false);
+  bool was_short = due > 0 && uv_hrtime() < due;
 
   pool_lock(pool);
+  pool->short_jobs = was_short ? SMALLER(pool->short_jobs + 1, SHORT_JOBS_TO_TRUST) : 0;
+  pool->short_job_due = 0;
   pool->running--;
   pool->lookups -= lookup;
   pool->blocked -= worker->blocked;
@@ -231,9 +257,11 @@ static bool work_comes_soon(xuv_pool_t *pool) {
 /* Each miss doubles the number of chances passed up, so that sparse jobs pay next to nothing. */
 static void spin(xuv_pool_t *pool, struct worker *worker, struct job *finished) {
   pool->searching++;
+  pool->spinning = true;
   unlock_and_return(pool, worker, finished);
   bool paid = work_comes_soon(pool);
   pool_lock(pool);
+  pool->spinning = false;
   pool->searching--;
   if (paid) {
     pool->spin_backoff /= 2;
@@ -247,11 +275,13 @@ static void spin(xuv_pool_t *pool, struct worker *worker, struct job *finished) 
 static bool rest(xuv_pool_t *pool, struct worker *worker, struct job *finished) {
   assign_kind(pool, worker);
   struct sleepers *idle = worker->permanent ? &pool->idle_permanent : &pool->idle_extra;
+  uv_sem_t *wake = idle->has_front ? &idle->others : &idle->front;
+  idle->has_front = true;
   idle->count++;
   if (UNLIKELY(pool->stopping))
     uv_cond_broadcast(&pool->changed);
   unlock_and_return(pool, worker, finished);
-  uv_sem_wait(&idle->wake);
+  uv_sem_wait(wake);
   pool_lock(pool);
   if (idle->to_end > 0) {
     idle->to_end--;

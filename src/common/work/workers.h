@@ -64,9 +64,12 @@ struct worker {
   struct sample sample;  /* the monitor's own, and not under the lock */
 };
 
-/* The idle workers of one kind: permanent, or extra. */
+/* The idle workers of one kind: permanent, or extra. The one in the front place is woken first,
+ * and takes that place again. So jobs that come one at a time stay with one thread, on its own
+ * processor, where a single semaphore would take turns among them all. */
 struct sleepers {
-  uv_sem_t wake;
+  uv_sem_t front, others;
+  bool has_front;
   unsigned count;
   unsigned fewest; /* the lowest count since the monitor reset this */
   unsigned to_end; /* of those that have been woken, how many are to retire */
@@ -80,9 +83,10 @@ struct retirement {
 
 /* What the pool would do next, published so that it can be read without the lock. */
 enum outlook {
-  OUTLOOK_FREE, /* a new job would begin at once */
-  OUTLOOK_FULL, /* it would wait */
-  OUTLOOK_WORK, /* a job waits that a worker could begin */
+  OUTLOOK_FREE,  /* a new job would begin at once */
+  OUTLOOK_READY, /* and a worker is spinning for it */
+  OUTLOOK_FULL,  /* it would wait */
+  OUTLOOK_WORK,  /* a job waits that a worker could begin */
 };
 
 enum monitor_state {
@@ -116,7 +120,11 @@ struct xuv_pool_s {
   unsigned permanent;  /* those that never retire */
   unsigned searching;  /* those that will look at the queue unprompted: spinning, new or woken */
   unsigned spin_skips; /* chances to spin that are to be passed up */
-  unsigned spin_backoff; /* what `spin_skips` became after the last miss */
+  unsigned spin_backoff;  /* what `spin_skips` became after the last miss */
+  bool spinning;          /* one worker at most */
+  unsigned short_jobs;    /* how many of the latest jobs, in a row, were short file calls */
+  uint64_t short_job_due; /* when the job begun last should be over, if it is taken to be short */
+  bool loop_is_busy; /* the one that submitted last, and it has not called pool_hurry() since */
   bool elastic;
   struct list workers; /* oldest first */
   struct sleepers idle_permanent;
@@ -135,6 +143,14 @@ struct xuv_pool_s {
   _Atomic(enum outlook) outlook;
   char after[CACHE_LINE];
 };
+
+/* Counts one sleeper as woken, and gives the semaphore that will wake it. */
+static inline uv_sem_t *sleepers_take(struct sleepers *idle) {
+  uv_sem_t *wake = idle->has_front ? &idle->front : &idle->others;
+  idle->has_front = false;
+  idle->count--;
+  return wake;
+}
 
 /* How many jobs may run at once. */
 static inline unsigned pool_limit(const xuv_pool_t *pool) {
@@ -158,8 +174,10 @@ void pool_lock(xuv_pool_t *pool);
  * outlook. */
 void pool_unlock(xuv_pool_t *pool);
 
-/* These two take the lock themselves. The second fails if the job can no longer be cancelled. */
-int pool_add(xuv_pool_t *pool, struct job *job);
+/* These take the lock themselves. A loop that says it is busy calls pool_hurry() once it no longer
+ * is. Withdrawing fails if the job can no longer be cancelled. */
+int pool_add(xuv_pool_t *pool, struct job *job, bool loop_is_busy);
+void pool_hurry(xuv_pool_t *pool);
 bool pool_withdraw(xuv_pool_t *pool, struct job *job);
 
 /* With the lock. The size may be XUV_POOL_ELASTIC. */
