@@ -27,7 +27,7 @@ assign_builds() {
     */darwin/*) echo "macos-arm64 $file" ;;
     */netbsd/*) echo "netbsd-x86_64 $file" ;;
     */freebsd/* | */bsd/*) echo "freebsd-x86_64 $file" ;;
-    */kqueue/* | */kqueue*.c) echo "kqueue $file" ;;
+    */kqueue/* | */kqueue*.c | */manners/*) echo "kqueue $file" ;;
     */ports/* | */ports.c) echo "ports $file" ;;
     src/unix/posix/*) echo "$(build_for_shared "${file#src/unix/}") $file" ;;
     *) echo "clang $file" ;;

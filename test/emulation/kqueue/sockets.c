@@ -95,7 +95,9 @@ int accept(int fd, __SOCKADDR_ARG addr, socklen_t *addr_len) {
 
 /* Options */
 
-int setsockopt(int fd, int level, int optname, const void *optval, socklen_t optlen) {
+/* Weak, so that a test can have its own. */
+__attribute__((weak)) int setsockopt(int fd, int level, int optname, const void *optval,
+                                     socklen_t optlen) {
   if (manner_is_macos() && level == IPPROTO_IPV6 && optname == IPV6_MULTICAST_IF &&
       *(const int *)optval == 0) {
     errno = EADDRNOTAVAIL;
