@@ -66,7 +66,6 @@ static struct fault fault;
 static struct tally *tally;
 static atomic_bool armed;
 static atomic_int refusals[CALL_COUNT];
-static atomic_int blocks;
 
 #ifdef TEST_ON_KQUEUE
 void kernel_on_lock(int change) {
@@ -266,37 +265,14 @@ long __wrap_vfork(void) {
   return intercept(CALL_fork, __real_fork, (long[8]){0});
 }
 
-/* The allocator */
-
-static void *failing_realloc(void *block, size_t size) {
-  if (!inject_shield && choose_error(CALL_ALLOCATE, (long[8]){0}))
-    return NULL;
-  blocks += block == NULL;
-  return realloc(block, size);
-}
-
-static void *failing_malloc(size_t size) {
-  return failing_realloc(NULL, size);
-}
-
-static void *failing_calloc(size_t count, size_t size) {
-  void *block = failing_realloc(NULL, count * size);
-  return block ? memset(block, 0, count * size) : NULL;
-}
-
-static void counted_free(void *block) {
-  blocks -= block != NULL;
-  free(block);
-}
-
-int blocks_in_use(void) {
-  return blocks;
+bool allocation_fails(void) {
+  return !inject_shield && choose_error(CALL_ALLOCATE, (long[8]){0});
 }
 
 void inject_prepare(const struct fault *chosen, struct tally *shared) {
   fault = *chosen;
   tally = shared;
-  EXPECT_OK(uv_replace_allocator(failing_malloc, failing_realloc, failing_calloc, counted_free));
+  install_allocator();
 }
 
 void inject_arm(bool on) {

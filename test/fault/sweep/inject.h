@@ -56,6 +56,9 @@ void inject_refusal(enum call call, int error);
 /* Whether the fault is one that a user should never notice. */
 bool fault_is_harmless(const struct fault *fault);
 
+/* The allocator, which asks the injector about each allocation. */
+void install_allocator(void);
+bool allocation_fails(void);
 int blocks_in_use(void);
 
 /* Runs a statement of the test's own, with no faults on this thread. */

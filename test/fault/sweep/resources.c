@@ -1,4 +1,4 @@
-/* The descriptors, children and folders of a scenario on Unix, and finding leaks. */
+/* The children and folders of a scenario on Unix, and finding leaks. */
 #include <poll.h>
 #include <signal.h>
 #include <sys/stat.h>
@@ -8,24 +8,11 @@
 #include "scenario.h"
 
 enum {
-  MOST_CHILDREN = 16,
-  MOST_DESCRIPTORS = 128
+  MOST_CHILDREN = 16
 };
 
 static uv_pid_t children[MOST_CHILDREN];
 static int child_count;
-static bool owned[MOST_DESCRIPTORS];
-
-int own_descriptor(int64_t fd) {
-  EXPECT(fd >= 0 && fd < MOST_DESCRIPTORS);
-  owned[fd] = true;
-  return (int)fd;
-}
-
-int give_descriptor(int fd) {
-  owned[fd] = false;
-  return fd;
-}
 
 void own_child(uv_pid_t pid) {
   EXPECT_LT(child_count, MOST_CHILDREN);
@@ -33,9 +20,6 @@ void own_child(uv_pid_t pid) {
 }
 
 void release_resources(void) {
-  for (int fd = 0; fd < MOST_DESCRIPTORS; fd++)
-    if (owned[fd])
-      EXPECT_OK(close(give_descriptor(fd)));
   for (int i = 0; i < child_count; i++)
     if (waitpid(children[i], NULL, WNOHANG) == 0)
       EXPECT(kill(children[i], SIGKILL) == 0 && waitpid(children[i], NULL, 0) > 0);

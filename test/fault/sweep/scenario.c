@@ -2,6 +2,7 @@
 #include "scenario.h"
 
 #include <setjmp.h>
+#include <unistd.h>
 #include <xuv.h>
 
 #include "events.h"
@@ -176,6 +177,19 @@ void at_end(void (*release)(void)) {
   run.releases[run.release_count++] = release;
 }
 
+static bool owned[MOST_DESCRIPTORS];
+
+int own_descriptor(int64_t fd) {
+  EXPECT(fd >= 0 && fd < MOST_DESCRIPTORS);
+  owned[fd] = true;
+  return (int)fd;
+}
+
+int give_descriptor(int fd) {
+  owned[fd] = false;
+  return fd;
+}
+
 static void count_handle(uv_handle_t *handle, void *unused) {
   (void)unused;
   run.handles += !uv_is_closing(handle);
@@ -199,6 +213,9 @@ static void close_handles(void) {
 static void clean_up_run(void) {
   while (run.release_count > 0)
     run.releases[--run.release_count]();
+  for (int fd = 0; fd < MOST_DESCRIPTORS; fd++)
+    if (owned[fd])
+      EXPECT_OK(close(give_descriptor(fd)));
   release_resources();
 }
 

@@ -27,7 +27,8 @@ void scenario_add(struct scenario *scenario);
 void scenario_sweep(const struct scenario *scenario);
 
 enum {
-  HUNG_SECONDS = 20
+  HUNG_SECONDS = 20,
+  MOST_DESCRIPTORS = 128
 };
 
 /* Runs a scenario in this process, and checks all that must hold after a fault. */

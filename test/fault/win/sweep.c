@@ -6,41 +6,25 @@
 #include "sweep.h"
 
 #include <direct.h>
-#include <io.h>
 
 #include "host.h"
 #include "imports_win.h"
 
 enum {
-  SAMPLE_ONE_IN = 4,
-  MOST_DESCRIPTORS = 32
+  SAMPLE_ONE_IN = 4
 };
 
 static struct scenario *scenarios;
 static struct tally tally;
 static char fault_name[64];
-static bool owned[MOST_DESCRIPTORS];
 
 void scenario_add(struct scenario *scenario) {
   scenario->next = scenarios;
   scenarios = scenario;
 }
 
-int own_descriptor(int64_t fd) {
-  EXPECT(fd >= 0 && fd < MOST_DESCRIPTORS);
-  owned[fd] = true;
-  return (int)fd;
-}
-
-int give_descriptor(int fd) {
-  owned[fd] = false;
-  return fd;
-}
-
+/* A child ends with its input, and leaves nothing to reap. */
 void release_resources(void) {
-  for (int fd = 0; fd < MOST_DESCRIPTORS; fd++)
-    if (owned[fd])
-      EXPECT_OK(_close(give_descriptor(fd)));
 }
 
 void enter_new_folder(const char *name) {
@@ -123,7 +107,7 @@ void scenario_sweep(const struct scenario *scenario) {
       struck += tally.injected > 0;
     }
   }
-  printf("%s: %u faults struck in %u runs\n", scenario->name, struck, tried);
+  printf("%s: %u faults injected in %u runs\n", scenario->name, struck, tried);
 }
 
 /* Wine's pipes have no access list to add to. */

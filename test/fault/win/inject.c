@@ -60,7 +60,6 @@ _Thread_local int inject_shield;
 static struct fault fault;
 static struct tally *tally;
 static atomic_bool armed;
-static atomic_int blocks;
 
 const char *call_name(enum call call) {
   return rows[call].name;
@@ -219,31 +218,8 @@ static intptr_t intercept(enum call call, const intptr_t *words) {
   return result;
 }
 
-/* The allocator */
-
-static void *scarce_realloc(void *block, size_t size) {
-  if (choose_error(CALL_ALLOCATE))
-    return NULL;
-  blocks += block == NULL;
-  return realloc(block, size);
-}
-
-static void *scarce_malloc(size_t size) {
-  return scarce_realloc(NULL, size);
-}
-
-static void *scarce_calloc(size_t count, size_t size) {
-  void *block = scarce_realloc(NULL, count * size);
-  return block ? memset(block, 0, count * size) : NULL;
-}
-
-static void counted_free(void *block) {
-  blocks -= block != NULL;
-  free(block);
-}
-
-int blocks_in_use(void) {
-  return blocks;
+bool allocation_fails(void) {
+  return choose_error(CALL_ALLOCATE) != 0;
 }
 
 void inject_install(void) {
@@ -258,7 +234,7 @@ void inject_install(void) {
   REPLACE(CloseThreadpoolCleanupGroup);
   REPLACE(CloseThreadpoolTimer);
   REPLACE(CloseThreadpoolWork);
-  EXPECT_OK(uv_replace_allocator(scarce_malloc, scarce_realloc, scarce_calloc, counted_free));
+  install_allocator();
 }
 
 void inject_prepare(const struct fault *chosen, struct tally *counts) {
