@@ -103,7 +103,7 @@ bool transport_pipe_name_fits(const char *name, size_t length, bool directly) {
 
 /* CreatePipe() makes up a name on some systems, and so does uv_pipe(). */
 static bool is_anonymous(const FILE_NAME_INFO *name) {
-  static const WCHAR *const prefixes[] = {L"\\Win32Pipes.", L"\\Win32.Pipes.", L"\\" PAIR_PREFIX};
+  static const WCHAR *const prefixes[] = {L"\\Win32Pipes.", L"\\Win32.Pipes.", (L"\\" PAIR_PREFIX)};
   size_t length = name->FileNameLength / sizeof(WCHAR);
   for (size_t i = 0; i < COUNT_OF(prefixes); i++)
     if (length >= wcslen(prefixes[i]) &&

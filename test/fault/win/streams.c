@@ -192,7 +192,8 @@ static void open_terminal(uv_loop_t *loop, uv_tty_t *tty, const char *device) {
 
 static void type_key(WCHAR unit) {
   DWORD count;
-  INPUT_RECORD key = {KEY_EVENT, {.KeyEvent = {TRUE, 1, unit == L'\r' ? VK_RETURN : 0, 0, {unit}}}};
+  INPUT_RECORD key = {KEY_EVENT,
+                      {.KeyEvent = {TRUE, 1, unit == L'\r' ? VK_RETURN : 0, 0, {unit}, 0}}};
   EXPECT(WriteConsoleInputW(console.input, &key, 1, &count));
 }
 
