@@ -65,6 +65,15 @@ if(xuv_poller STREQUAL "epoll")
 endif()
 
 xuv_add_suite(ext)
+# The tests of streams again, with TCP on io_uring.
+if(xuv_poller STREQUAL "epoll")
+  foreach(name IN ITEMS api_tcp api_stream api_stream_unix api_stream_shared_unix api_loop_unix
+      ext_stream ext_stream_contract ext_stream_model ext_pump ext_timeouts)
+    add_test(NAME ring/${name} COMMAND ${name})
+    set_tests_properties(ring/${name} PROPERTIES TIMEOUT 120 ENVIRONMENT XUV_IO_URING=1)
+  endforeach()
+endif()
+
 xuv_add_suite(unit xuv_internals)
 if(NOT WIN32) # These parts of the Windows back end call no OS, so every build tests them.
   target_sources(unit_command_line PRIVATE ../src/win/proc/command_line.c)

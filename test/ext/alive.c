@@ -139,6 +139,19 @@ TEST(a_listener_and_a_connect_give_their_addresses) {
   close_all(loop);
 }
 
+TEST(a_connect_gives_the_whole_of_an_ipv6_destination) {
+  uv_tcp_t client;
+  uv_connect_t connect = {0};
+  union address itself;
+  SKIP_IF(!has_ipv6(), "no IPv6");
+  EXPECT_OK(uv_tcp_init(loop, &client));
+  EXPECT_OK(uv_tcp_bind(&client, loopback6(0), 0));
+  EXPECT_OK(uv_tcp_getsockname(&client, &itself.any, &(int){sizeof itself}));
+  EXPECT_OK(uv_tcp_connect(&connect, &client, &itself.any, note_connect));
+  EXPECT_REASON(&connect, "connect", text("to [::1]:%d (fd ", port_of(&itself)), note_connect);
+  close_all(loop);
+}
+
 TEST(a_connection_gives_both_ends_and_what_its_peer_has_not_taken) {
   uv_tcp_t client;
   uv_tcp_t accepted;
