@@ -2,7 +2,8 @@
 
 import argparse
 import statistics
-from contextlib import nullcontext
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,8 @@ from measure import busy_machine, interleave, one_core
 
 ROOT = Path(__file__).resolve().parents[2]
 LIBRARIES = ("xuv", "libuv")
-CONDITIONS = {"idle": nullcontext, "one": one_core, "busy": busy_machine}
+CONDITIONS: dict[str, Callable[[], AbstractContextManager[None]]] = {
+    "idle": nullcontext, "one": one_core, "busy": busy_machine}
 TITLES = dict(zip(CONDITIONS, ("Ratio", *report.CONDITIONS)))
 TIE = 1.1
 
@@ -53,7 +55,7 @@ def parse_arguments() -> argparse.Namespace:
 def measure(job: Job, inputs: Inputs, options: argparse.Namespace) -> Result:
     runs = {name: partial(job.once, inputs, getattr(options, name).absolute(),
                           options.scratch.absolute()) for name in LIBRARIES}
-    found = []
+    found: list[dict[str, float]] = []
     for condition in options.on:
         with CONDITIONS[condition]():
             found.append(interleave(runs, (options.rounds + 1) // 2 if found else options.rounds))
@@ -71,7 +73,7 @@ def summary(results: list[Result]) -> str:
     node = [result.ratios[0] for result in results if result.job.host == NODE]
     rows = {f"{len(node)} {NODE} jobs, geometric mean":
             f"**{report.factor(statistics.geometric_mean(node))}**",
-            f"The same from worst to best; {sum(1 / TIE < each < TIE for each in node)} are ties":
+            f"Their range, with {sum(1 / TIE < each < TIE for each in node)} ties":
             f"{report.factor(min(node))} to {report.factor(max(node))}"}
     rows |= {result.job.title: report.factor(result.ratios[0])
              for result in results if result.job.host != NODE}
@@ -101,8 +103,9 @@ def main() -> None:
     if of_node := [result for result in results if result.job.host == NODE]:
         show(mean_line(of_node))
     if options.publish:
-        report.replace_section(ROOT / "docs/performance.md", "whole programs", "\n".join(lines))
-        report.replace_section(ROOT / "README.md", "whole programs", summary(results))
+        report.replace_section(ROOT / "docs/performance.md", "whole programs",
+                               "\n".join(lines) + "\n")
+        report.replace_section(ROOT / "README.md", "whole programs", f"\n{summary(results)}\n")
 
 
 main()
