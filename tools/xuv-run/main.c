@@ -14,11 +14,16 @@ static const char usage[] =
     "usage: xuv-run [OPTION]... PROGRAM [ARGUMENT]...\n"
     "Runs a program that was built for libuv, and its children, on xuv.\n"
     "\n"
-    "  --trace FILE     record a timeline that Perfetto can open\n"
-    "  --slow DURATION  report each callback that runs longer than this, such as 50ms\n"
-    "  --checked        report a double close, a wrong thread or a reused request\n"
-    "  -h, --help       show this help\n"
-    "  --version        show the version\n"
+    "  --chaos SEED         cut, delay and reorder I/O as a real system may, to find races\n"
+    "  --stuck DURATION     report a callback that has run this long, while it still runs\n"
+    "  --slow DURATION      report each callback that ran longer than this, such as 50ms\n"
+    "  --alive DURATION     print what keeps each loop alive, at this interval\n"
+    "  --checked            report a double close, a wrong thread or a reused request\n"
+    "  --trace FILE         record a timeline that Perfetto can open\n"
+    "  --trace-limit SIZE   end the trace at this size, such as 20M, in place of 1G\n"
+    "  --trace-latest SIZE  keep only the latest events that fit in this size\n"
+    "  -h, --help           show this help\n"
+    "  --version            show the version\n"
     "\n"
     "The exit status is the program's; or 125 if xuv-run itself fails, 126 if the\n"
     "program cannot run on xuv, and 127 if it is not found.\n";
@@ -62,10 +67,14 @@ static void apply_option(char ***word, const char **trace) {
     *trace = value;
     return;
   }
-  value = option_value(word, "--slow");
-  if (value == NULL)
-    fail(EXIT_OWN_FAILURE, "unknown option %s; see xuv-run --help", option);
-  settings_slow(value);
+  for (const struct setting *setting = settings; setting->option != NULL; setting++) {
+    value = option_value(word, setting->option);
+    if (value != NULL) {
+      setting->apply(setting, value);
+      return;
+    }
+  }
+  fail(EXIT_OWN_FAILURE, "unknown option %s; see xuv-run --help", option);
 }
 
 int main(int argc, char **argv) {
@@ -80,6 +89,7 @@ int main(int argc, char **argv) {
   }
   if (*word == NULL)
     fail(EXIT_OWN_FAILURE, "no program to run; see xuv-run --help");
+  settings_check(trace != NULL);
 
   word = program_check(word);
   environment_preload_xuv();

@@ -19,9 +19,19 @@ _Noreturn void fail(enum exit_status status, const char *format, ...)
 /* Formats text into memory that the caller frees. */
 char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* Each takes an option's text and leaves a setting for the library in the environment. */
+/* An option whose value is checked, and left for the library in the environment. */
+struct setting {
+  const char *option;
+  const char *variable;
+  void (*apply)(const struct setting *setting, const char *value);
+};
+
+/* The last has no option. */
+extern const struct setting settings[];
+
+/* Fails if the settings that were given do not go together. */
+void settings_check(bool has_trace);
 void settings_trace(const char *file);
-void settings_slow(const char *duration);
 
 void environment_set(const char *name, const char *value);
 
