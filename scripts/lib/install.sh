@@ -96,6 +96,7 @@ need_conda() (
   name=$1
   shift
   case $name in
+  julia) package=julia version=1.12 ;;
   libuv) package=libuv version=1.52.1 ;;
   node) package=nodejs version=26 ;;
   quickjs) package=quickjs version=2025 ;;
