@@ -28,6 +28,7 @@ struct uv_interface_address_s {
     struct sockaddr_in netmask4;
     struct sockaddr_in6 netmask6;
   } netmask;
+  UV__INTERFACE_EXTRA
 };
 
 /** Makes a socket address from dotted decimal and a port, which must fit in 16 bits.

@@ -18,7 +18,7 @@ typedef void (*uv_getnameinfo_cb)(uv_getnameinfo_t *req, int status, const char 
 /** A lookup of addresses. */
 struct uv_getaddrinfo_s {
   UV_REQ_FIELDS
-  uv_loop_t *loop;
+  UV__LIBUV_ONLY(uv_loop_t *loop;)
   void *reserved_words[UV__GETADDRINFO_WORDS];
   struct addrinfo *addrinfo; /**< The result. */
   int reserved_int;
@@ -27,7 +27,7 @@ struct uv_getaddrinfo_s {
 /** A lookup of names. */
 struct uv_getnameinfo_s {
   UV_REQ_FIELDS
-  uv_loop_t *loop;
+  UV__LIBUV_ONLY(uv_loop_t *loop;)
   void *reserved_words[6];
   int reserved_ints[33];
   char host[NI_MAXHOST];    /**< The host's name. */

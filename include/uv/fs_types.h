@@ -40,9 +40,7 @@ typedef enum {
   UV_FS_READLINK,
   UV_FS_CHOWN,
   UV_FS_FCHOWN,
-  UV_FS_REALPATH,
-  UV_FS_COPYFILE,
-  UV_FS_LCHOWN,
+  UV__LIBUV_ORDER(UV_FS_REALPATH, UV_FS_COPYFILE, UV_FS_LCHOWN),
   UV_FS_OPENDIR,
   UV_FS_READDIR,
   UV_FS_CLOSEDIR,
@@ -116,7 +114,7 @@ typedef void (*uv_fs_cb)(uv_fs_t *req);
 struct uv_fs_s {
   UV_REQ_FIELDS
   uv_fs_type fs_type;
-  uv_loop_t *loop;
+  UV__LIBUV_ONLY(uv_loop_t *loop;)
   uv_fs_cb cb;
   ssize_t result;    /**< An error, or else 0, a count or a descriptor. */
   void *ptr;         /**< A further result, for the operations that say so. */
@@ -127,6 +125,7 @@ struct uv_fs_s {
   uv_buf_t *bufs; /**< Private; NULL after uv_fs_req_cleanup(). */
   uint64_t reserved_wide[4];
   void *reserved_words[13];
+  UV__FS_EXTRA
 };
 
 /** Frees what a finished request holds, `path` and `ptr` included. Call it after every

@@ -55,10 +55,10 @@ typedef void (*uv_alloc_cb)(uv_handle_t *handle, size_t suggested_size, uv_buf_t
   uv_handle_type type;                                                                             \
   uv_close_cb close_cb;                                                                            \
   struct uv__queue handle_queue;                                                                   \
-  union {                                                                                          \
+  UV__LIBUV_ONLY(union {                                                                           \
     int fd;                                                                                        \
     void *reserved[4];                                                                             \
-  } u;                                                                                             \
+  } u;)                                                                                            \
   void *reserved_word;                                                                             \
   unsigned int flags;
 

@@ -29,6 +29,7 @@ struct uv_passwd_s {
   unsigned long gid;
   char *shell;
   char *homedir;
+  UV__PASSWD_EXTRA
 };
 
 /** A group. `members` ends in NULL. */

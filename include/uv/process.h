@@ -65,6 +65,7 @@ typedef struct uv_process_options_s {
   uv_stdio_container_t *stdio; /**< Its descriptors, from 0 up. */
   uv_uid_t uid;                /**< For UV_PROCESS_SETUID. */
   uv_gid_t gid;                /**< For UV_PROCESS_SETGID. */
+  UV__PROCESS_OPTIONS_EXTRA
 } uv_process_options_t;
 
 /** A child process. Closing the handle does not end the child. */

@@ -7,6 +7,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "layout.h"
+
 #ifdef _WIN32
 #  include "win.h"
 #else

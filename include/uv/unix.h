@@ -108,7 +108,7 @@ typedef struct uv__io_s {
   uint64_t reserved_wide[8];                                                                       \
   uv_mutex_t reserved_mutex;                                                                       \
   uv_rwlock_t reserved_rwlock;                                                                     \
-  void *reserved_words[UV__LOOP_WORDS];
+  void *reserved_words[UV__LOOP_WORDS - UV__LOOP_WORDS_FEWER];
 #define UV__STREAM_TAIL                                                                            \
   void *reserved_head[2];                                                                          \
   uv__io_t io_watcher;                                                                             \

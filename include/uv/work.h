@@ -20,7 +20,7 @@ typedef void (*uv_random_cb)(uv_random_t *req, int status, void *buf, size_t buf
 /** A job in flight. */
 struct uv_work_s {
   UV_REQ_FIELDS
-  uv_loop_t *loop;
+  UV__LIBUV_ONLY(uv_loop_t *loop;)
   uv_work_cb work_cb;
   uv_after_work_cb after_work_cb;
   void *reserved_words[5];
@@ -29,7 +29,7 @@ struct uv_work_s {
 /** A request for random bytes. */
 struct uv_random_s {
   UV_REQ_FIELDS
-  uv_loop_t *loop;
+  UV__LIBUV_ONLY(uv_loop_t *loop;)
   void *reserved_words[9];
 };
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGE = ROOT / "docs/api.md"
-NO_API = {"uv/errno.h", "uv/unix.h", "uv/win.h"}  # Numbers and private layouts.
+NO_API = {"uv/errno.h", "uv/layout.h", "uv/unix.h", "uv/win.h"}  # Numbers and private layouts.
 
 # A comment in the first column, then a macro, or a declaration with at most one outer pair of braces.
 ENTRY = re.compile(
@@ -36,6 +36,7 @@ def entry(comment: str, code: str) -> str:
     function = FUNCTION.match(code)
     if function:
         code = code.removeprefix("UV_EXTERN ").replace("\n" + " " * len("UV_EXTERN "), "\n")
+    code = re.sub(r"UV__LIBUV_\w+\((.*)\)", lambda found: found[1].replace(", ", ",\n  "), code)
     code = re.sub(r"^ +(UV__\w+|.*\breserved\w*(\[.*\])?;)\n", "", code, flags=re.MULTILINE)
     name = function or re.search(r"\(\*(\w+)\)|^(?:#define|struct|enum) (\w+)|(\w+);$", code)
     name = name or re.search(r"\b(X?UV_[A-Z_]+) =", code)  # An enum may have none.

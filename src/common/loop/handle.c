@@ -46,8 +46,9 @@ int uv_is_active(const uv_handle_t *handle) {
   return handle_is_active(handle);
 }
 
+/* Julia marks a handle that it never started as closed, by that flag alone. */
 int uv_is_closing(const uv_handle_t *handle) {
-  return handle_is_closing(handle);
+  return handle_has(handle, HANDLE_CLOSING | HANDLE_CLOSED);
 }
 
 /* Handles made during the walk are not visited, and any may go away in a nested uv_run(). */

@@ -21,7 +21,7 @@ struct handle {
   uv_handle_type type;
   uv_close_cb close_cb;
   struct list link; /* in loop_handles() */
-  void *users[4];
+  UV__LIBUV_ONLY(void *users[4];)
   union {
     uintptr_t born; /* loop_stamp(), until the handle closes */
     uv_handle_t *next_closing;

@@ -2,10 +2,12 @@
 #ifndef XUV_LOOP_REQUEST_H
 #define XUV_LOOP_REQUEST_H
 
+#include "base/abi.h"
 #include "loop/dispatch.h"
 
 struct request {
   void *data;
+  UV__REQ_EXTRA
   uv_req_type type;
   struct list link; /* in `loop->requests` */
   uintptr_t born;   /* loop_stamp() */
@@ -37,6 +39,7 @@ static inline int request_check(struct loop *loop, const void *any) {
 static inline void request_start(struct loop *loop, void *any, uv_req_type type) {
   struct request *request = any;
   request->type = type;
+  ABI_REQUEST_STARTED(request, loop->public);
   request->born = loop_stamp(loop);
   list_append(&loop->requests, &request->link);
   loop->public->active_reqs.count++;

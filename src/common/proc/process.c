@@ -1,4 +1,5 @@
 /* Process handles: what may be spawned, and the handle's life until the exit callback. */
+#include "base/abi.h"
 #include "io/stream.h"
 #include "seam/child.h"
 
@@ -175,6 +176,7 @@ uv_pid_t uv_process_get_pid(const uv_process_t *process) {
 void process_on_exit(uv_process_t *owner, int64_t status, int signum) {
   process_of(owner)->is_unreaped = false;
   close_process((uv_handle_t *)owner);
+  ABI_PROCESS_ENDED(owner);
   if (owner->exit_cb)
     DISPATCH(handle_loop(owner), "exit", owner->exit_cb, owner, status, signum);
 }

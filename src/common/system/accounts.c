@@ -1,6 +1,7 @@
 /* Users and groups. */
 #include "seam/system.h"
 
+#include "base/abi.h"
 #include "base/memory.h"
 
 int uv_os_get_passwd(uv_passwd_t *pwd) {
@@ -20,6 +21,7 @@ void uv_os_free_passwd(uv_passwd_t *pwd) {
   memory_free(pwd->shell);
   memory_free(pwd->homedir);
   pwd->username = pwd->shell = pwd->homedir = NULL;
+  ABI_USER_FREE(pwd);
 }
 
 void uv_os_free_group(uv_group_t *grp) {

@@ -29,6 +29,7 @@ enum {
 /* A request as the pool sees it. */
 struct job {
   void *data;
+  UV__REQ_EXTRA
   uv_req_type type;
   struct list requests;
   uintptr_t born;

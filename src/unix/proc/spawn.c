@@ -1,4 +1,5 @@
 /* Spawning on Unix: gathers what the child needs, launches it and hands it to the reaper. */
+#include "base/abi.h"
 #include "base/memory.h"
 #include "net/net.h"
 #include "proc/launch.h"
@@ -178,7 +179,7 @@ static pid_t start(struct child *child, const uv_process_options_t *options,
     error = open_pipes(&launch);
   if (!error)
     error = refusal;
-  pid_t pid = error ? error : launch_program(&launch);
+  pid_t pid = error ? error : ABI_LAUNCH(options, launch_program(&launch));
   if (pid > 0 && relay)
     pty_output_keep_slave(relay, &launch.slots[STDIN_FILENO].child_end);
   launch_free(&launch);

@@ -1,6 +1,7 @@
 /* The user and group databases. */
 #include "seam/system.h"
 
+#include "base/abi.h"
 #include "base/memory.h"
 
 #include <errno.h>
@@ -44,7 +45,8 @@ static int find_user(uv_uid_t id, char *scratch, size_t size, void *result) {
   user->username = copy_field(entry.pw_name);
   user->shell = copy_field(entry.pw_shell);
   user->homedir = copy_field(entry.pw_dir);
-  return user->username != NULL && user->shell != NULL && user->homedir != NULL ? 0 : UV_ENOMEM;
+  bool is_whole = user->username != NULL && user->shell != NULL && user->homedir != NULL;
+  return is_whole && ABI_USER_FILL(user, &entry) ? 0 : UV_ENOMEM;
 }
 
 static int find_group(uv_uid_t id, char *scratch, size_t size, void *result) {

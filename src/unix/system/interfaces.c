@@ -1,6 +1,7 @@
 /* Network interfaces and their addresses. */
 #include "system/system_unix.h"
 
+#include "base/abi.h"
 #include "seam/os.h"
 
 #include <errno.h>
@@ -74,6 +75,7 @@ int os_list_addresses(struct inventory *addresses) {
     if (entry->ifa_netmask != NULL)
       memcpy(&item.netmask, entry->ifa_netmask, MASK_SIZE(entry->ifa_netmask, size));
     item.netmask.netmask4.sin_family = entry->ifa_addr->sa_family;
+    ABI_INTERFACE_FILL(&item, entry);
     find_hardware(all, entry->ifa_name, item.phys_addr);
     error = inventory_add_address(addresses, entry->ifa_name, &item);
   }
