@@ -19,6 +19,7 @@ static const char usage[] =
     "  --slow DURATION      report each callback that ran longer than this, such as 50ms\n"
     "  --alive DURATION     print what keeps each loop alive, at this interval\n"
     "  --checked            report a double close, a wrong thread or a reused request\n"
+    "  --embedded       switch the program even if it has libuv compiled in\n"
     "  --trace FILE         record a timeline that Perfetto can open\n"
     "  --trace-limit SIZE   end the trace at this size, such as 20M, in place of 1G\n"
     "  --trace-latest SIZE  keep only the latest events that fit in this size\n"
@@ -46,7 +47,7 @@ static const char *option_value(char ***word, const char *name) {
   return value;
 }
 
-static void apply_option(char ***word, const char **trace) {
+static void apply_option(char ***word, const char **trace, bool *is_embedded) {
   const char *option = **word;
   if (strcmp(option, "--help") == 0 || strcmp(option, "-h") == 0) {
     fputs(usage, stdout);
@@ -56,6 +57,10 @@ static void apply_option(char ***word, const char **trace) {
     printf("xuv-run %s (libuv API %d.%d.%d)\n", XUV_VERSION, UV_VERSION_MAJOR, UV_VERSION_MINOR,
            UV_VERSION_PATCH);
     finish_printing();
+  }
+  if (strcmp(option, "--embedded") == 0) {
+    *is_embedded = true;
+    return;
   }
   if (strcmp(option, "--checked") == 0) {
     environment_set("XUV_CHECKED", "1");
@@ -77,22 +82,37 @@ static void apply_option(char ***word, const char **trace) {
   fail(EXIT_OWN_FAILURE, "unknown option %s; see xuv-run --help", option);
 }
 
+/* Has the loader put xuv into the program, and gives the command to execute. */
+static char **prepare(char **command, bool is_embedded) {
+  char *with_libuv = NULL;
+  command = program_check(command, &with_libuv);
+  if (with_libuv != NULL && !is_embedded)
+    fail(EXIT_CANNOT_RUN, "%s has libuv compiled in; give --embedded to switch it to xuv in memory",
+         with_libuv);
+  if (is_embedded)
+    embedded_prepare(with_libuv);
+  if (with_libuv == NULL)
+    environment_preload(DROPIN_NAME, DROPIN_ALIAS);
+  free(with_libuv);
+  return command;
+}
+
 int main(int argc, char **argv) {
   const char *trace = NULL;
+  bool is_embedded = false;
   char **word = argc > 0 ? argv + 1 : argv;
   for (; *word != NULL && **word == '-'; word++) {
     if (strcmp(*word, "--") == 0) {
       word++;
       break;
     }
-    apply_option(&word, &trace);
+    apply_option(&word, &trace, &is_embedded);
   }
   if (*word == NULL)
     fail(EXIT_OWN_FAILURE, "no program to run; see xuv-run --help");
   settings_check(trace != NULL);
 
-  word = program_check(word);
-  environment_preload_xuv();
+  word = prepare(word, is_embedded);
   if (trace != NULL)
     settings_trace(trace); /* last, so that a mistake does not cost the old trace */
   execvp(*word, word);

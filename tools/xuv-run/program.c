@@ -2,11 +2,8 @@
 
 #include "xuv-run.h"
 
-#include <fcntl.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -41,29 +38,18 @@ static char *locate(const char *name) {
   }
 }
 
-/* False for a file that may be run but not read. */
-static bool image_map(struct image *image, const char *path, off_t size) {
-  if (size < 2 || (uintmax_t)size > SIZE_MAX)
-    return false;
-  int file = open(path, O_RDONLY | O_CLOEXEC);
-  if (file < 0)
-    return false;
-  image->size = (size_t)size;
-  image->bytes = mmap(NULL, image->size, PROT_READ, MAP_PRIVATE, file, 0);
-  close(file);
-  return image->bytes != MAP_FAILED;
-}
-
 #define HOLDS(image, text) (memmem((image)->bytes, (image)->size, text, sizeof(text) - 1) != NULL)
 
 /* It names no shared libuv, yet has libuv's symbols or, if stripped, strings that only libuv has.
- */
+ * Julia's is in one of its libraries. */
 static bool has_libuv_inside(const struct image *image) {
   if (HOLDS(image, "\0libuv.so") || HOLDS(image, "libuv.1.dylib\0"))
     return false;
   bool has_code = HOLDS(image, "\0uv_run\0") ||
                   (HOLDS(image, "UV_THREADPOOL_SIZE") && HOLDS(image, "EAI_BADHINTS"));
-  return has_code && !HOLDS(image, "libxuv.") && !HOLDS(image, "XUV_TRACE");
+  if (!has_code)
+    return HOLDS(image, "\0libjulia.so");
+  return !HOLDS(image, "libxuv.") && !HOLDS(image, "XUV_TRACE");
 }
 
 /* Splits a script's first line into `words`, which end with NULL and are never freed. */
@@ -92,12 +78,11 @@ static char **interpreter_among(char **words) {
 }
 
 static const char *obstacle_of(const char *path) {
-  struct stat status;
   struct image image;
-  if (stat(path, &status) != 0 || !image_map(&image, path, status.st_size))
+  if (!image_map(&image, path))
     return NULL;
   const char *obstacle = signature_obstacle(&image);
-  munmap(image.bytes, image.size);
+  image_unmap(&image);
   return obstacle;
 }
 
@@ -145,7 +130,7 @@ static bool changes_identity(const struct stat *status) {
 }
 
 /* Sets `words` to the interpreter line if `path` is a script, and else to none. */
-static void check_file(const char *path, char *words[MOST_WORDS]) {
+static void check_file(const char *path, char *words[MOST_WORDS], char **with_libuv) {
   struct stat status;
   struct image image;
   words[0] = NULL;
@@ -154,20 +139,17 @@ static void check_file(const char *path, char *words[MOST_WORDS]) {
   check_signature(path);
   if (changes_identity(&status))
     fail(EXIT_CANNOT_RUN, "%s is set-uid or set-gid, so the loader would ignore xuv", path);
-  if (!image_map(&image, path, status.st_size))
-    return;
+  if (!image_map(&image, path))
+    return; /* A file may be run that may not be read. */
 
-  if (memcmp(image.bytes, "#!", 2) == 0)
+  if (image.size >= 2 && memcmp(image.bytes, "#!", 2) == 0)
     read_interpreter_line(&image, words);
   else if (has_libuv_inside(&image))
-    fail(EXIT_CANNOT_RUN,
-         "%s has libuv compiled in and cannot be switched to xuv; "
-         "use a build that links libuv as a shared library",
-         path);
-  munmap(image.bytes, image.size);
+    *with_libuv = text_format("%s", path);
+  image_unmap(&image);
 }
 
-char **program_check(char **command) {
+char **program_check(char **command, char **with_libuv) {
   const char *name = *command;
   char *path = locate(name);
   if (path == NULL && strchr(name, '/') != NULL && access(name, F_OK) == 0)
@@ -177,7 +159,7 @@ char **program_check(char **command) {
 
   for (int depth = 0; path != NULL && depth <= DEEPEST_INTERPRETER; depth++) {
     char *words[MOST_WORDS];
-    check_file(path, words);
+    check_file(path, words, with_libuv);
     char **interpreter = interpreter_among(words);
     /* macOS protects env(1), with which most scripts begin. So its work is done here. */
     if (depth == 0 && is_plain_env(words) && obstacle_of(*words) != NULL)

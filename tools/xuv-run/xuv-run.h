@@ -2,8 +2,7 @@
 #ifndef XUV_RUN_H
 #define XUV_RUN_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "image.h"
 
 /* As env(1) and the shell use them. */
 enum exit_status {
@@ -35,18 +34,18 @@ void settings_trace(const char *file);
 
 void environment_set(const char *name, const char *value);
 
-/* Makes every program started from now on load xuv in place of libuv. */
-void environment_preload_xuv(void);
+/* Makes every program started from now on load a library: `name` within the drop-in's folder, which
+ * is also called `alias`. */
+void environment_preload(const char *name, const char *alias);
 
 /* Fails unless `command`, whose program is looked for as a shell would, can have xuv loaded into
- * it. Gives the command to execute: the same, or one that does the same without losing xuv. */
-char **program_check(char **command);
+ * it. Gives the command to execute: the same, or one that does the same without losing xuv. If the
+ * program, or its interpreter, has libuv compiled in, `*with_libuv` becomes that file's path. */
+char **program_check(char **command, char **with_libuv);
 
-/* A file's contents. */
-struct image {
-  char *bytes;
-  size_t size;
-};
+/* Has `program`, which has libuv compiled in, switched whenever it is started from now on. Given
+ * NULL, it is whichever such program this process becomes. */
+void embedded_prepare(const char *program);
 
 /* What keeps macOS from loading xuv into the program, to follow its name in a message; or NULL. */
 const char *signature_obstacle(const struct image *image);

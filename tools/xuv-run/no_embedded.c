@@ -1,0 +1,11 @@
+/* --embedded where it cannot switch a program. One on a shared libuv runs as without it. */
+
+#include "xuv-run.h"
+
+void embedded_prepare(const char *program) {
+  if (program != NULL)
+    fail(EXIT_CANNOT_RUN,
+         "%s has libuv compiled in, and --embedded works only on Linux on x86-64 and arm64; "
+         "use a build that links libuv as a shared library",
+         program);
+}
