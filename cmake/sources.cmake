@@ -13,7 +13,7 @@ set(xuv_shared_except_linux
   posix/thread_priority)
 
 set(xuv_shared_darwin ${xuv_shared_except_linux}
-  posix/processors
+  posix/processors posix/suspend
   bsd/socket_sharing posix/datagram_single posix/source_membership
   bsd/file_status posix/file_entry_type
   bsd/sysctl
@@ -26,17 +26,17 @@ set(xuv_shared_bsd ${xuv_shared_except_linux}
   bsd/directory_stream bsd/sysctl bsd/title posix/environment posix/launch
   bsd/pty_output posix/terminal)
 
-set(xuv_shared_freebsd ${xuv_shared_bsd}
+set(xuv_shared_freebsd ${xuv_shared_bsd} posix/suspend
   posix/thread_name posix/source_membership bsd/file_status posix/usage posix/pty_name)
 
-set(xuv_shared_netbsd ${xuv_shared_bsd}
+set(xuv_shared_netbsd ${xuv_shared_bsd} posix/suspend_unknown
   bsd/no_source_membership bsd/file_status posix/file_copy posix/file_volume posix/pty_exit)
 
-set(xuv_shared_openbsd ${xuv_shared_bsd}
+set(xuv_shared_openbsd ${xuv_shared_bsd} posix/suspend
   posix/processors bsd/no_source_membership posix/file_copy posix/file_volume posix/usage
   posix/pty_exit posix/pty_name_locked)
 
-set(xuv_shared_sunos ${xuv_shared_except_linux}
+set(xuv_shared_sunos ${xuv_shared_except_linux} posix/suspend_unknown
   posix/clocks posix/processors posix/semaphore posix/thread_name posix/thread_state
   posix/datagram_single posix/descriptor_create posix/source_membership
   posix/file_sync posix/file_times posix/file_volume

@@ -45,7 +45,10 @@ struct uv_req_s {
 
 /** Withdraws a file, DNS, random or work request that has not begun. Its callback still runs,
  *  with UV_ECANCELED (UV_EAI_CANCELED for DNS).
- *  @return 0, UV_EBUSY if it has begun, or UV_EINVAL for other kinds. */
+ *
+ *  As in libuv 1.53 it also ends a write, even one that is partly sent: see uv_write_nwritten().
+ *  Later writes go on. A write that the OS has finished meanwhile keeps its own result.
+ *  @return 0, UV_EBUSY if it has begun or a write has called back, or UV_EINVAL for other kinds. */
 UV_EXTERN int uv_cancel(uv_req_t *req);
 
 /** The size of a kind of request, or (size_t)-1 if there is no such kind. */

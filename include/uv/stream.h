@@ -92,6 +92,11 @@ UV_EXTERN int uv_write(uv_write_t *req, uv_stream_t *handle, const uv_buf_t bufs
 UV_EXTERN int uv_write2(uv_write_t *req, uv_stream_t *handle, const uv_buf_t bufs[],
                         unsigned int nbufs, uv_stream_t *send_handle, uv_write_cb cb);
 
+/** The bytes that a write has sent so far. In its callback that is all that it will send, whatever
+ *  the status. From libuv 1.53. A Windows pipe may not count what its reader had taken of a write
+ *  that was cancelled. */
+UV_EXTERN size_t uv_write_nwritten(const uv_write_t *req);
+
 /** Writes what can be written at once, and queues nothing.
  *  @return The number of bytes, UV_EAGAIN if none could go or writes are queued, or another
  *  error. */

@@ -15,7 +15,8 @@ extern "C" {
 UV_EXTERN int xuv_stream_set_cork(uv_stream_t *stream, int on);
 
 /** Takes back a write of which nothing has been sent. Its callback gets UV_ECANCELED soon, ahead
- *  of earlier writes that are still waiting. The callback must not have run yet.
+ *  of earlier writes that are still waiting. The callback must not have run yet. Unlike
+ *  uv_cancel(), it never leaves the peer with a part of the write.
  *  @return 0, or UV_EBUSY if some or all of it has gone to the OS. */
 UV_EXTERN int xuv_write_cancel(uv_write_t *req);
 

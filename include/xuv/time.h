@@ -1,4 +1,4 @@
-/* Time in nanoseconds, and virtual time. */
+/* Time in nanoseconds, timers that count the machine's sleep, and virtual time. */
 #ifndef XUV_TIME_H
 #define XUV_TIME_H
 
@@ -19,6 +19,14 @@ UV_EXTERN uint64_t xuv_now_ns(const uv_loop_t *loop);
  *  @return 0, or UV_EINVAL if `cb` is NULL or the timer is closing. */
 UV_EXTERN int xuv_timer_start_ns(uv_timer_t *timer, uv_timer_cb cb, uint64_t timeout,
                                  uint64_t repeat);
+
+/** From its next start on, the timer also counts the time for which the machine is suspended, as a
+ *  lease or a reminder must. One that falls due meanwhile fires within a second of waking, and a
+ *  repeating one fires once. uv_now() and other timers are unchanged, as is a clock that is not
+ * real.
+ *  @return 0, UV_EINVAL if the timer is closing, UV_EBUSY if it is running, UV_ENOMEM, or
+ *          UV_ENOTSUP on NetBSD and illumos, which promise no such clock. */
+UV_EXTERN int xuv_timer_count_sleep(uv_timer_t *timer, int on);
 
 /** What moves a loop's time. uv_hrtime() is always real. */
 typedef enum {

@@ -14,7 +14,8 @@ scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 
 nm -D --defined-only "$libuv/lib/libuv.so.1" | awk '$3 ~ /^uv_/ { print $3 }' | sort >"$scratch/exports"
-grep '^uv_' "$here/exports.txt" | diff -u "$scratch/exports" -
+grep '^uv_' "$here/exports.txt" | grep -vx uv_write_nwritten | # which is from libuv 1.53
+  diff -u "$scratch/exports" -
 sed 's/.*/FUNCTION(&)/' "$scratch/exports" >"$scratch/functions.def"
 
 # macros INCLUDE-FOLDER: the macros that a program may use, the system's among them.

@@ -1,27 +1,34 @@
 /* The lookups of a connect by name. */
 #include "ext/candidates.h"
 
+#include "base/address.h"
 #include "base/memory.h"
+#include "loop/dispatch.h"
+#include "seam/socket.h"
 #include "work/dns.h"
 
-enum family {
+enum {
   IPV6,
   IPV4,
   FAMILIES
 };
 
-struct lookup {
-  uv_getaddrinfo_t request;
+struct xuv_lookup_s {
+  uv_getaddrinfo_t request; /* unused with a resolver of the user's */
+  struct candidates *candidates;
+  int family;
   bool running;
-  struct addrinfo *addresses;
-  const struct addrinfo *untried;
+  union socket_address *addresses;
+  size_t count, tried;
 };
 
 struct candidates {
+  struct loop *loop;
   void (*on_answer)(void *owner); /* NULL once released */
   void *owner;
-  struct lookup lookups[FAMILIES];
-  enum family turn;
+  struct deferred news;
+  xuv_lookup_t lookups[FAMILIES];
+  unsigned turn;
   int error;
 };
 
@@ -33,28 +40,24 @@ bool candidates_are_pending(const struct candidates *candidates, int family) {
 static void free_unless_pending(struct candidates *candidates) {
   if (candidates_are_pending(candidates, AF_UNSPEC))
     return;
-  for (int family = 0; family < FAMILIES; family++)
-    uv_freeaddrinfo(candidates->lookups[family].addresses);
+  for (int index = 0; index < FAMILIES; index++)
+    memory_free(candidates->lookups[index].addresses);
   memory_free(candidates);
 }
 
 void candidates_release(struct candidates *candidates) {
   candidates->on_answer = NULL;
-  for (int family = 0; family < FAMILIES; family++)
-    if (candidates->lookups[family].running)
-      uv_cancel((uv_req_t *)&candidates->lookups[family].request);
+  deferred_cancel(&candidates->news);
+  for (int index = 0; index < FAMILIES; index++)
+    (void)uv_cancel((uv_req_t *)&candidates->lookups[index].request);
   free_unless_pending(candidates);
 }
 
 const struct sockaddr *candidates_take(struct candidates *candidates) {
   for (int tries = 0; tries < FAMILIES; tries++) {
-    struct lookup *lookup = &candidates->lookups[candidates->turn];
-    candidates->turn = candidates->turn == IPV6 ? IPV4 : IPV6;
-    const struct addrinfo *entry = lookup->untried;
-    if (entry) {
-      lookup->untried = entry->ai_next;
-      return entry->ai_addr;
-    }
+    xuv_lookup_t *lookup = &candidates->lookups[candidates->turn++ % FAMILIES];
+    if (lookup->tried < lookup->count)
+      return &lookup->addresses[lookup->tried++].any;
   }
   return NULL;
 }
@@ -68,34 +71,64 @@ static bool is_missing_family(int error) {
   return error == UV_EAI_ADDRFAMILY || error == UV_EAI_NODATA || error == UV_EAI_FAMILY;
 }
 
-static void on_resolved(uv_getaddrinfo_t *request, int status, struct addrinfo *addresses) {
-  struct lookup *lookup = CONTAINER_OF(request, struct lookup, request);
-  struct candidates *candidates = request->data;
+static int keep_addresses(xuv_lookup_t *lookup, const struct addrinfo *entries) {
+  size_t most = 0;
+  for (const struct addrinfo *entry = entries; entry; entry = entry->ai_next)
+    most++;
+  if (most > 0 && !(lookup->addresses = memory_allocate_zeroed(most, sizeof *lookup->addresses)))
+    return UV_ENOMEM;
+  for (const struct addrinfo *entry = entries; entry; entry = entry->ai_next)
+    if (entry->ai_addr && entry->ai_addr->sa_family == lookup->family)
+      memcpy(&lookup->addresses[lookup->count++], entry->ai_addr, address_size(entry->ai_addr));
+  return 0;
+}
+
+static void tell_owner(struct deferred *news) {
+  struct candidates *candidates = CONTAINER_OF(news, struct candidates, news);
+  candidates->on_answer(candidates->owner);
+}
+
+void xuv_lookup_answer(xuv_lookup_t *lookup, int status, const struct addrinfo *addresses) {
+  struct candidates *candidates = lookup->candidates;
   lookup->running = false;
-  lookup->untried = lookup->addresses = addresses;
+  if (!candidates->on_answer) {
+    free_unless_pending(candidates);
+    return;
+  }
+  if (status >= 0)
+    status = keep_addresses(lookup, addresses);
   if (status && is_missing_family(candidates->error))
     candidates->error = status;
-  if (candidates->on_answer)
-    candidates->on_answer(candidates->owner);
-  else
-    free_unless_pending(candidates);
+  deferred_queue(&candidates->loop->pending, &candidates->news, tell_owner);
+}
+
+static void on_resolved(uv_getaddrinfo_t *request, int status, struct addrinfo *addresses) {
+  xuv_lookup_answer((xuv_lookup_t *)request, status, addresses);
+  uv_freeaddrinfo(addresses);
 }
 
 int candidates_find(uv_loop_t *loop, const char *host, const char *service,
-                    void (*on_answer)(void *owner), void *owner, struct candidates **result) {
+                    const xuv_connect_options_t *options, void (*on_answer)(void *owner),
+                    void *owner, struct candidates **result) {
   if (*service == '\0' || dns_port_is_out_of_range(service))
     return UV_EINVAL;
   struct candidates *candidates = memory_allocate_zeroed(1, sizeof *candidates);
   if (!candidates)
     return UV_ENOMEM;
+  candidates->loop = loop_of(loop);
   candidates->on_answer = on_answer;
   candidates->owner = owner;
   candidates->error = UV_EAI_NODATA;
-  for (int family = 0; family < FAMILIES; family++) {
-    struct lookup *lookup = &candidates->lookups[family];
-    lookup->request.data = candidates;
-    int error = dns_find_family(loop, &lookup->request, on_resolved, host, service,
-                                family == IPV6 ? AF_INET6 : AF_INET);
+  deferred_init(&candidates->news);
+  for (int index = 0; index < FAMILIES; index++) {
+    xuv_lookup_t *lookup = &candidates->lookups[index];
+    lookup->candidates = candidates;
+    lookup->family = index == IPV6 ? AF_INET6 : AF_INET;
+    if (options->family != AF_UNSPEC && options->family != lookup->family)
+      continue;
+    int error = options->resolve ? 0
+                                 : dns_find_family(loop, &lookup->request, on_resolved, host,
+                                                   service, lookup->family);
     if (error) {
       candidates_release(candidates);
       return error;
@@ -104,4 +137,13 @@ int candidates_find(uv_loop_t *loop, const char *host, const char *service,
   }
   *result = candidates;
   return 0;
+}
+
+/* `candidates` may be gone once the last lookup has been handed out. */
+void candidates_ask(struct candidates *candidates, const char *host, const char *service,
+                    const xuv_connect_options_t *options) {
+  if (options->family != AF_INET)
+    options->resolve(&candidates->lookups[IPV6], host, service, AF_INET6, options->data);
+  if (options->family != AF_INET6)
+    options->resolve(&candidates->lookups[IPV4], host, service, AF_INET, options->data);
 }

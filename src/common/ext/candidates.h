@@ -4,13 +4,20 @@
 #define XUV_EXT_CANDIDATES_H
 
 #include "base/base.h"
+#include "xuv/connect.h"
 
 struct candidates;
 
-/* Starts both lookups; `on_answer` is called as each ends. Gives UV_EINVAL for a service that is
- * empty or a number that is no port, or else an error of uv_getaddrinfo(). */
+/* Starts the system's lookups, if `options` has no resolver. `on_answer` is called from the loop as
+ * each lookup ends. Gives UV_EINVAL for a service that is empty or a number that is no port, or
+ * else an error of uv_getaddrinfo(). */
 int candidates_find(uv_loop_t *loop, const char *host, const char *service,
-                    void (*on_answer)(void *owner), void *owner, struct candidates **result);
+                    const xuv_connect_options_t *options, void (*on_answer)(void *owner),
+                    void *owner, struct candidates **result);
+
+/* Asks the resolver of the same `options`, which may do anything that a user may. */
+void candidates_ask(struct candidates *candidates, const char *host, const char *service,
+                    const xuv_connect_options_t *options);
 
 /* Takes an address, or gives NULL if there is none now. The families take turns, IPv6 first. */
 const struct sockaddr *candidates_take(struct candidates *candidates);

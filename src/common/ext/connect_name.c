@@ -1,5 +1,6 @@
 /* Connecting by name: "Happy Eyeballs", RFC 8305. Each attempt has a hidden TCP handle, and the
  * socket of the first to connect moves to the user's. */
+#include "base/address.h"
 #include "base/memory.h"
 #include "ext/candidates.h"
 #include "io/attachment.h"
@@ -14,6 +15,9 @@ enum {
 struct race {
   struct attachment attachment;
   struct stream *stream;
+  const struct stream_operations *own_operations; /* the stream's, which it gets back */
+  struct stream_operations operations;            /* in their place while it has no socket */
+  union socket_address source;                    /* AF_UNSPEC for any */
   struct candidates *candidates;
   bool has_tried;
   int error; /* of the attempt that failed last */
@@ -46,6 +50,7 @@ static void end_with_the_connect(struct attachment *attachment, enum stream_even
   if (event != STREAM_CONNECT_ENDED && event != STREAM_CLOSING)
     return;
   attachment_remove(race->stream, attachment);
+  race->stream->operations = race->own_operations;
   uv_timer_stop(&race->delay);
   for (struct list *node; (node = list_take(&race->attempts));)
     end_attempt(CONTAINER_OF(node, struct attempt, link));
@@ -67,7 +72,9 @@ static void on_attempt(uv_connect_t *connect, int status) {
   }
   uv_stream_t *handle = stream_public(race->stream);
   provider_of(handle)->move((uv_stream_t *)&attempt->tcp, handle);
-  stream_allow(handle, UV_READABLE | UV_WRITABLE);
+  race->stream->operations = race->own_operations;
+  if (stream_is_reading(handle))
+    race->own_operations->arm(handle);
   stream_on_connected(handle, tcp_apply_options((uv_tcp_t *)handle));
 }
 
@@ -79,7 +86,9 @@ static int start_attempt(struct race *race, const struct sockaddr *address) {
   handle_make_internal(&attempt->tcp);
   attempt->race = race;
   list_append(&race->attempts, &attempt->link);
-  int error = uv_tcp_connect(&attempt->connect, &attempt->tcp, address, on_attempt);
+  int error = race->source.any.sa_family ? uv_tcp_bind(&attempt->tcp, &race->source.any, 0) : 0;
+  if (!error)
+    error = uv_tcp_connect(&attempt->connect, &attempt->tcp, address, on_attempt);
   if (error)
     end_attempt(attempt);
   return error;
@@ -100,8 +109,7 @@ static void advance(struct race *race) {
       uv_timer_start(&race->delay, on_delay, ATTEMPT_DELAY_MS, 0);
   }
   if (list_is_empty(&race->attempts) && !candidates_are_pending(race->candidates, AF_UNSPEC))
-    stream_on_connected(stream_public(race->stream),
-                        race->has_tried ? race->error : candidates_error(race->candidates));
+    connect_abort(race->stream, race->has_tried ? race->error : candidates_error(race->candidates));
 }
 
 static void on_answer(void *owner) {
@@ -123,24 +131,62 @@ static int check_unconnected(const struct stream *stream, const uv_connect_t *re
   return stream_has_descriptor(stream) ? UV_EBUSY : request_check(handle_loop(stream), req);
 }
 
-int xuv_tcp_connect_name(uv_connect_t *req, uv_tcp_t *handle, const char *host, const char *service,
-                         uv_connect_cb cb) {
+/* Gives the options a family wherever the source has one. */
+static int settle_family(xuv_connect_options_t *options) {
+  if (options->source && options->family == AF_UNSPEC)
+    options->family = options->source->sa_family;
+  if (options->source)
+    return address_size(options->source) > 0 && options->family == options->source->sa_family
+               ? 0
+               : UV_EINVAL;
+  return options->family == AF_UNSPEC || options->family == AF_INET || options->family == AF_INET6
+             ? 0
+             : UV_EINVAL;
+}
+
+static void wait_for_the_socket(uv_stream_t *stream) {
+  (void)stream;
+}
+
+static void begin(struct race *race, struct stream *stream, uv_connect_t *req, uv_connect_cb cb) {
+  race->stream = stream;
+  race->own_operations = stream->operations;
+  race->operations = *stream->operations;
+  race->operations.arm = race->operations.disarm = wait_for_the_socket;
+  stream->operations = &race->operations;
+  list_init(&race->attempts);
+  timer_init_internal(stream->handle.loop, &race->delay);
+  attachment_add(stream, &race->attachment, end_with_the_connect);
+  stream_allow(stream, UV_READABLE | UV_WRITABLE);
+  connect_start(stream, req, cb, 0, NULL);
+}
+
+int xuv_tcp_connect_with(uv_connect_t *req, uv_tcp_t *handle, const char *host, const char *service,
+                         const xuv_connect_options_t *options, uv_connect_cb cb) {
   struct stream *stream = stream_of((uv_stream_t *)handle);
-  int error = host && service ? check_unconnected(stream, req) : UV_EINVAL;
+  xuv_connect_options_t chosen = options ? *options : (xuv_connect_options_t){0};
+  int error = host && service ? settle_family(&chosen) : UV_EINVAL;
+  if (!error)
+    error = check_unconnected(stream, req);
   if (error)
     return error;
   struct race *race = memory_allocate_zeroed(1, sizeof *race);
   if (!race)
     return UV_ENOMEM;
-  error = candidates_find(handle->loop, host, service, on_answer, race, &race->candidates);
+  error = candidates_find(handle->loop, host, service, &chosen, on_answer, race, &race->candidates);
   if (error) {
     memory_free(race);
     return error;
   }
-  race->stream = stream;
-  list_init(&race->attempts);
-  timer_init_internal(handle->loop, &race->delay);
-  attachment_add(stream, &race->attachment, end_with_the_connect);
-  connect_start(stream, req, cb, 0, NULL);
+  if (chosen.source)
+    memcpy(&race->source, chosen.source, address_size(chosen.source));
+  begin(race, stream, req, cb);
+  if (chosen.resolve)
+    candidates_ask(race->candidates, host, service, &chosen);
   return 0;
+}
+
+int xuv_tcp_connect_name(uv_connect_t *req, uv_tcp_t *handle, const char *host, const char *service,
+                         uv_connect_cb cb) {
+  return xuv_tcp_connect_with(req, handle, host, service, NULL, cb);
 }

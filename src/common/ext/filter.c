@@ -32,6 +32,7 @@ struct filter {
 
   bool in_callback;
   struct output *output; /* of the callback that is running */
+  struct output *unsent; /* of the last write, until the lower stream has taken it */
   int output_status;     /* the first error, after which nothing more is sent */
   size_t replies_size;
   uv_shutdown_t shutdown;
@@ -137,7 +138,9 @@ static void on_written(uv_write_t *write, int status) {
   struct filter *filter = output->filter;
   ssize_t completes = output->completes;
   filter->replies_size -= output->is_reply ? output->size : 0;
-  if (output->is_reply || status)
+  if (output == filter->unsent)
+    filter->unsent = NULL;
+  if (!completes || status)
     retry_all(filter);
   if (!filter->output_status)
     filter->output_status = status;
@@ -173,6 +176,8 @@ static int end_callback(struct filter *filter, ssize_t completes, bool is_reply)
   int status = send_output(filter, output);
   if (status == RESULT_PENDING) {
     filter->replies_size += is_reply ? output->size : 0;
+    if (completes)
+      filter->unsent = output;
     return status;
   }
   memory_free(output);
@@ -215,8 +220,8 @@ static void resume_input(struct filter *filter, ssize_t result) {
 static ssize_t write_filtered(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count,
                               uv_stream_t *send_handle) {
   struct filter *filter = filter_of(stream);
-  if (filter->output_status)
-    return filter->output_status;
+  if (filter->output_status || filter->unsent)
+    return filter->output_status ? filter->output_status : UV_EAGAIN;
   uv_buf_t offered[OFFERED_BUFFERS];
   unsigned taken = 0;
   for (size_t i = 0, room = OFFERED_SIZE; i < count && taken < OFFERED_BUFFERS && room > 0; i++) {
@@ -231,6 +236,14 @@ static ssize_t write_filtered(uv_stream_t *stream, const uv_buf_t *buffers, unsi
   if (size < 0 && size != UV_EAGAIN && !filter->output_status)
     filter->output_status = (int)size;
   return status && (size > 0 || status != RESULT_PENDING) ? status : size;
+}
+
+/* What the filter has taken cannot be given back, so it counts as written. */
+static void interrupt(uv_stream_t *stream) {
+  struct output *output = filter_of(stream)->unsent;
+  ssize_t taken = output->completes;
+  output->completes = 0;
+  stream_account_write(stream, taken);
 }
 
 /* A write is over only when the lower stream has its output, which cannot be known beforehand. */
@@ -321,6 +334,7 @@ int xuv_filter_init(xuv_stream_t *stream, uv_stream_t *lower, const xuv_stream_o
       .try_write = try_write,
       .shutdown = shut_down,
       .close = close_filter,
+      .interrupt = interrupt,
       .send_backlog = send_backlog,
       .input_error = input_error,
   };

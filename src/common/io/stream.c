@@ -173,10 +173,7 @@ void stream_on_writable(uv_stream_t *handle) {
 }
 
 void stream_on_written(uv_stream_t *handle, ssize_t result) {
-  struct stream *stream = stream_of(handle);
-  assert(stream->writing == WRITE_LENT);
-  stream->writing = WRITE_READY;
-  writes_account(stream, result);
+  writes_take_back(stream_of(handle), result);
   stream_on_writable(handle);
 }
 

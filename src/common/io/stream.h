@@ -37,6 +37,7 @@ enum {
   STREAM_KEEPALIVE = 0x400,
   STREAM_SERIAL_ACCEPTS = 0x800,  /* uv_tcp_simultaneous_accepts(0) */
   STREAM_ADDRESS_IN_USE = 0x1000, /* a failed bind, which listen and connect report */
+  STREAM_CANCEL_WAITS = 0x2000,   /* for the end of WRITE_LENT */
   STREAM_READABLE = 0x4000,
   STREAM_WRITABLE = 0x8000,
   STREAM_BLOCKING_WRITES = 0x100000,

@@ -30,6 +30,7 @@ static size_t size_left(const struct write *write) {
 /* Takes up to `*size` bytes off the front of `write`. Returns whether that finished it. */
 static bool consume(struct write *write, size_t *size) {
   write->begun |= *size > 0;
+  write->sent += *size;
   if (write->storage == BUFFERS_NONE) {
     write->source->left -= *size;
     *size = 0;
@@ -37,15 +38,32 @@ static bool consume(struct write *write, size_t *size) {
   }
   for (; write->count > 0 && write->buffers->len <= *size; write->buffers++, write->count--)
     *size -= write->buffers->len;
-  if (write->count == 0)
+  if (write->count == 0) {
+    write->sent -= *size;
     return true;
+  }
   write->buffers->base += *size;
   write->buffers->len -= *size;
   *size = 0;
   return false;
 }
 
-void writes_account(struct stream *stream, ssize_t result) {
+/* Forgets the bytes that `write` has not sent. */
+static void drop_unsent(struct stream *stream, struct write *write) {
+  stream->write_queue_size -= size_left(write);
+  write->count = 0;
+  if (write->storage == BUFFERS_NONE)
+    write->source->left = 0;
+}
+
+static void withdraw(struct stream *stream, struct write *write) {
+  if (stream->writing == WRITE_WAITING && write == first_unsent(stream))
+    stream->writing = WRITE_READY;
+  request_queue_withdraw(&stream->writes, request_in(write), UV_ECANCELED);
+  drop_unsent(stream, write);
+}
+
+static void account(struct stream *stream, ssize_t result) {
   if (result < 0) {
     if (first_unsent(stream)->storage == BUFFERS_NONE)
       stream->writing = WRITE_BROKEN;
@@ -59,6 +77,20 @@ void writes_account(struct stream *stream, ssize_t result) {
     request_queue_settle(&stream->writes, 0);
     if (size == 0)
       break;
+  }
+}
+
+void writes_take_back(struct stream *stream, ssize_t result) {
+  assert(stream->writing == WRITE_LENT);
+  stream->writing = WRITE_READY;
+  account(stream, result);
+  if (!handle_has(stream, STREAM_CANCEL_WAITS))
+    return;
+  handle_clear(stream, STREAM_CANCEL_WAITS);
+  for (struct write *write = first_unsent(stream), *next; write && write->begun; write = next) {
+    next = next_write(write);
+    if (write->cancelled)
+      withdraw(stream, write);
   }
 }
 
@@ -105,7 +137,7 @@ void writes_send(struct stream *stream) {
     } else if (result == UV_EAGAIN) {
       stream->writing = WRITE_WAITING;
     } else {
-      writes_account(stream, result);
+      account(stream, result);
     }
   }
 }
@@ -119,9 +151,7 @@ void stream_retry_write(uv_stream_t *handle) {
 
 void stream_account_write(uv_stream_t *handle, ssize_t result) {
   struct stream *stream = stream_of(handle);
-  assert(stream->writing == WRITE_LENT);
-  stream->writing = WRITE_READY;
-  writes_account(stream, result);
+  writes_take_back(stream, result);
   if (result < 0)
     stream_schedule(stream);
   else
@@ -131,13 +161,6 @@ void stream_account_write(uv_stream_t *handle, ssize_t result) {
 void writes_fail(struct stream *stream, int status) {
   while (stream->writes.unsent && stream->writing != WRITE_LENT)
     request_queue_settle(&stream->writes, status);
-}
-
-/* Forgets the bytes that `write` has not sent. */
-static void drop_unsent(struct stream *stream, struct write *write) {
-  size_t left = size_left(write);
-  stream->write_queue_size -= left;
-  consume(write, &left);
 }
 
 void writes_report(struct stream *stream) {
@@ -176,7 +199,8 @@ static void start(struct write *write, struct stream *stream, uv_write_cb cb) {
   request_start(handle_loop(stream), write, UV_WRITE);
   write->cb = cb;
   write->handle = stream_public(stream);
-  write->begun = false;
+  write->sent = 0;
+  write->begun = write->cancelled = false;
   stream->write_queue_size += size_left(write);
   request_queue_add(&stream->writes, request_in(write));
   if (write == first_unsent(stream))
@@ -259,15 +283,30 @@ size_t uv_stream_get_write_queue_size(const uv_stream_t *stream) {
   return stream->write_queue_size;
 }
 
-int xuv_write_cancel(uv_write_t *req) {
+size_t uv_write_nwritten(const uv_write_t *req) {
+  return write_of(req)->sent;
+}
+
+int write_cancel(uv_write_t *req) {
   struct write *write = write_of(req);
   struct stream *stream = stream_of(req->handle);
-  if (write->begun || request_in(write)->status != RESULT_PENDING)
-    return UV_EBUSY;
-  if (stream->writing == WRITE_WAITING && write == first_unsent(stream))
-    stream->writing = WRITE_READY;
-  request_queue_withdraw(&stream->writes, request_in(write), UV_ECANCELED);
-  drop_unsent(stream, write);
-  stream_schedule(stream);
+  if (!stream || list_is_empty(&request_in(write)->link))
+    return stream ? UV_EBUSY : UV_EINVAL;
+  if (request_in(write)->status != RESULT_PENDING)
+    return 0;
+  if (stream->writing != WRITE_LENT || !write->begun) {
+    withdraw(stream, write);
+    stream_schedule(stream);
+    return 0;
+  }
+  write->cancelled = true;
+  handle_set(stream, STREAM_CANCEL_WAITS);
+  if (write == first_unsent(stream) && stream->operations->interrupt && !handle_is_closing(stream))
+    stream->operations->interrupt(req->handle);
   return 0;
+}
+
+int xuv_write_cancel(uv_write_t *req) {
+  bool is_untouched = !write_of(req)->begun && request_in(write_of(req))->status == RESULT_PENDING;
+  return is_untouched ? write_cancel(req) : UV_EBUSY;
 }

@@ -30,9 +30,11 @@ struct write {
   uv_stream_t *send_handle;
   uv_stream_t *handle;
   uv_buf_t *buffers; /* what is left to write */
+  size_t sent;
   unsigned count;
   enum write_storage storage : 8;
-  unsigned begun : 1; /* the implementation has seen some of it */
+  unsigned begun : 1;     /* the implementation has seen some of it */
+  unsigned cancelled : 1; /* while the implementation had it */
   union {
     uv_buf_t room[1]; /* and on, to the end of uv_write_t */
     uv_buf_t *allocated;
@@ -49,14 +51,17 @@ int write_check(const struct stream *stream);
 void write_start_from(uv_write_t *req, struct stream *stream, struct write_source *source,
                       uv_write_cb cb);
 
+/* uv_cancel() of a write. */
+int write_cancel(uv_write_t *req);
+
 /* The steps of stream_advance(). */
 
 /* Writes what is queued, as far as the implementation takes it. It stops at a write that fails,
  * whose callback may close the stream and so cancel the rest. */
 void writes_send(struct stream *stream);
 
-/* Applies what the implementation said of the writes at the head of the queue. */
-void writes_account(struct stream *stream, ssize_t result);
+/* Ends WRITE_LENT with what the implementation said of the writes at the head of the queue. */
+void writes_take_back(struct stream *stream, ssize_t result);
 
 /* Fails every write that has no result yet. */
 void writes_fail(struct stream *stream, int status);

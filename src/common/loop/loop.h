@@ -27,6 +27,8 @@ enum loop_part_id {
   PART_SIGNALS,
   PART_PROCESSES,
   PART_PTY_RELAYS,
+  PART_SLEEP,
+  PART_SUSPEND_ALARM,
   PART_COUNT
 };
 
@@ -54,6 +56,9 @@ struct timers {
   struct list overflow; /* timers that the heap had no memory for */
   uint64_t starts;      /* orders equal deadlines */
   unsigned precise;     /* how many running timers need waits finer than a millisecond */
+  unsigned sleepers;    /* how many count the machine's sleep, */
+  /* and what is told before one of those is started */
+  void (*on_sleeper_start)(struct loop *loop, uint64_t deadline);
   struct timer *line_ends[TIMER_LINES];
 };
 

@@ -10,12 +10,18 @@ static uint64_t ns_to_ms_rounded_up(uint64_t ns) {
 static void unschedule(struct timers *timers, struct timer *timer) {
   timer_queue_remove(timers, timer);
   timers->precise -= handle_has(timer, TIMER_PRECISE);
+  timers->sleepers -= handle_has(timer, TIMER_SLEEPER);
   handle_stop(timer);
 }
 
 /* Makes the timer due `ms` after the time `from`. */
 static void schedule(struct loop *loop, struct timer *timer, uint64_t from, uint64_t ms) {
-  timer->deadline = saturating_add(from, ms_to_ns(ms));
+  uint64_t deadline = saturating_add(from, ms_to_ns(ms));
+  if (UNLIKELY(handle_has(timer, TIMER_SLEEPER))) {
+    loop->timers.on_sleeper_start(loop, deadline);
+    loop->timers.sleepers += !handle_is_active(timer);
+  }
+  timer->deadline = deadline;
   handle_set_to(timer, TIMER_DISTANT, timer->deadline == NEVER);
   if (handle_has(timer, TIMER_DISTANT))
     timer->due_ms = saturating_add(from / NS_PER_MS, ms);
@@ -34,7 +40,8 @@ static void schedule(struct loop *loop, struct timer *timer, uint64_t from, uint
  * entry's. It touches neither the heap nor another timer. */
 static inline bool postpone(struct timer *timer, uint64_t ms) {
   enum {
-    UNUSUAL = HANDLE_CLOSING | TIMER_PRECISE | TIMER_OVERFLOW | TIMER_IN_LINE | TIMER_DISTANT
+    UNUSUAL = HANDLE_CLOSING | TIMER_PRECISE | TIMER_OVERFLOW | TIMER_IN_LINE | TIMER_DISTANT |
+              TIMER_SLEEPER
   };
   if ((timer->handle.flags & (HANDLE_ACTIVE | UNUSUAL)) != HANDLE_ACTIVE || ms > UINT32_MAX)
     return false;

@@ -12,6 +12,7 @@ enum {
   TIMER_FOLLOWS = 0x800,  /* and not at its head, so not in the heap */
   TIMER_DISTANT = 0x1000, /* due later than ns can count, which is never */
   TIMER_REPEATS = 0x2000, /* `repeat` is not 0 */
+  TIMER_SLEEPER = 0x4000, /* it counts the time that the machine is suspended */
   TIMER_LINE_SHIFT = 24,  /* these flags hold its line's place in `line_ends` */
 };
 

@@ -13,6 +13,7 @@
 #include "base/base.h"
 #include "platform.h"
 #include "seam/socket.h"
+#include "xuv/connect.h"
 
 /* A shutdown has succeeded, but the peer will see the end only when the stream is closed. */
 #define SHUTDOWN_NOT_SENT 1
@@ -54,6 +55,9 @@ struct stream_operations {
   /* The OS object of a TCP stream is being given to the user, to a child or over IPC. From now on
    * others may read and write it, so nothing may be done ahead or put off. */
   void (*share)(uv_stream_t *stream);
+
+  /* The write that is pending has been cancelled. Ends it soon, with the count that has gone. */
+  void (*interrupt)(uv_stream_t *stream);
 
   int (*set_blocking)(uv_stream_t *stream, bool blocking);
 
@@ -99,6 +103,7 @@ bool transport_pipe_name_fits(const char *name, size_t length, bool directly);
 
 /* These have the contracts of the uv_pipe_*() calls, whose arguments have been checked. */
 int transport_pipe_name(const uv_pipe_t *pipe, bool peer, char *buffer, size_t *size);
+int transport_pipe_credentials(const uv_pipe_t *pipe, xuv_credentials_t *peer);
 int transport_pipe_chmod(uv_pipe_t *pipe, int flags);
 void transport_pipe_instances(uv_pipe_t *pipe, int count);
 int transport_pipe_pending_count(uv_pipe_t *pipe);

@@ -1,4 +1,5 @@
 /* Submitting a job and delivering its result; the user's own jobs; cancelling. */
+#include "io/write.h"
 #include "work/workers.h"
 
 SAME_FIELD(uv_work_t, loop, uv_getaddrinfo_t, loop);
@@ -139,6 +140,8 @@ void jobs_after_fork(struct loop *loop) {
 }
 
 int uv_cancel(uv_req_t *req) {
+  if (req->type == UV_WRITE)
+    return write_cancel((uv_write_t *)req);
   if (!is_job(req->type))
     return UV_EINVAL;
   struct job *job = job_of(req);

@@ -205,6 +205,7 @@ void winpipe_init(uv_stream_t *stream) {
       .shutdown = winpipe_shutdown,
       .close = close_stream,
       .descriptor = transport_descriptor,
+      .interrupt = winpipe_interrupt,
       .set_blocking = set_blocking,
   };
   struct winpipe *pipe = pipe_of(stream);

@@ -102,6 +102,7 @@ ssize_t winpipe_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned cou
                       uv_stream_t *send_handle);
 ssize_t winpipe_try_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count,
                           uv_stream_t *send_handle);
+void winpipe_interrupt(uv_stream_t *stream);
 int winpipe_shutdown(uv_stream_t *stream);
 
 /* Frees all that a closing pipe still has. It may be called again. */

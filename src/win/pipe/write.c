@@ -52,6 +52,8 @@ static void on_written(struct loop *loop, struct operation *write) {
   ssize_t result = conclude(pipe, write->status, write->size);
   if (result < 0 && handle_is_closing(pipe))
     result = UV_ECANCELED;
+  else if (result == UV_ECANCELED && handle_has(pipe, STREAM_CANCEL_WAITS))
+    result = (ssize_t)write->size;
   if (pipe->synchronous)
     stream_on_readable(stream); /* or a run of writes would keep the reads out */
   stream_on_written(stream, result);
@@ -114,6 +116,17 @@ ssize_t winpipe_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned cou
   if (error)
     return conclude(pipe, error, 0);
   return pipe->synchronous ? write_synchronous(pipe) : write_overlapped(pipe);
+}
+
+/* A frame of IPC must go whole, and so must a copy that may hold the bytes of later writes. */
+void winpipe_interrupt(uv_stream_t *stream) {
+  struct winpipe *pipe = pipe_of(stream);
+  if (pipe->ipc || (pipe->copy && handle_has(pipe, STREAM_CORK)))
+    return;
+  if (pipe->synchronous)
+    helper_interrupt(pipe->writer);
+  else
+    operation_cancel(&pipe->write, pipe_handle(pipe));
 }
 
 /* Windows does not tell how much a pipe would take without waiting. */

@@ -19,6 +19,12 @@ struct mmsghdr {
   unsigned msg_len;
 };
 
+struct sockpeercred {
+  uid_t uid;
+  gid_t gid;
+  pid_t pid;
+};
+
 int recvmmsg(int s, struct mmsghdr *mmsg, unsigned vlen, int flags, struct timespec *timeout);
 int sendmmsg(int s, struct mmsghdr *mmsg, unsigned vlen, int flags);
 void setproctitle(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -1,0 +1,10 @@
+/* The peer of a Unix socket. */
+#include "net/credentials.h"
+
+int credentials_of_peer(int fd, xuv_credentials_t *peer) {
+  struct ucred found;
+  if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &found, &(socklen_t){sizeof found}) < 0)
+    return -errno;
+  *peer = (xuv_credentials_t){found.pid, found.uid, found.gid};
+  return found.uid == (uid_t)-1 ? UV_ENOTCONN : 0;
+}
