@@ -33,6 +33,7 @@ typedef enum {
 /** The fields that every request starts with. `data` is yours, `type` is read-only. */
 #define UV_REQ_FIELDS                                                                              \
   void *data;                                                                                      \
+  UV__REQ_EXTRA                                                                                    \
   uv_req_type type;                                                                                \
   void *reserved[6];                                                                               \
   UV__REQ_TAIL

@@ -33,6 +33,7 @@ static void apply_sleep(struct loop *loop) {
     return;
   uint64_t slept = uncounted - watch->uncounted - SUSPEND_PRECISION; /* so that none is early */
   watch->uncounted = uncounted;
+  watch->next_look = NEVER;
   if (loop->clock != XUV_CLOCK_REAL)
     return;
   LIST_EACH(node, loop_handles(loop)) {
@@ -76,7 +77,8 @@ static void look(struct loop *loop) {
 
 static void on_sleeper_start(struct loop *loop, uint64_t deadline) {
   apply_sleep(loop);
-  look_by(loop, deadline);
+  bool must_cover_all = watch_of(loop)->next_look == NEVER && loop->timers.sleepers > 0;
+  look_by(loop, must_cover_all ? SMALLER(deadline, timers_next(loop)) : deadline);
 }
 
 static void close_part(struct loop *loop, struct loop_part *part) {
