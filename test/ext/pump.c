@@ -117,6 +117,23 @@ TEST(a_reset_ends_a_pump_whose_target_has_stalled) {
   close_all(loop);
 }
 
+/* The OS tells of a reset once, to whichever call comes first. */
+TEST(a_reset_that_a_write_has_met_ends_a_stalled_pump_too) {
+  SKIP_IF(under_wine(), "Wine forgets a reset that comes while no read waits");
+  for (int tries = 0; tries < 2; tries++) {
+    uv_write_t reply = {0};
+    start_pump(loop);
+    fill_up(loop);
+    EXPECT_OK(uv_tcp_close_reset(&client, NULL));
+    if (tries)
+      (void)uv_try_write(STREAM_OF(&inlet), text_buffer("late"), 1);
+    else
+      EXPECT_OK(uv_write(&reply, STREAM_OF(&inlet), text_buffer("late"), 1, NULL));
+    AWAIT_NOTES(loop, "pump:ECONNRESET");
+    close_all(loop);
+  }
+}
+
 TEST(an_aborted_pump_does_not_wait_for_its_target_and_loses_nothing) {
   start_pump(loop);
   fill_up(loop);
