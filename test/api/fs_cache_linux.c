@@ -84,8 +84,8 @@ FS_TEST(a_descriptor_replaced_unannounced_is_seen_as_what_it_now_is) {
   }
 }
 
-/* Has the kernel answer one system call with `verdict`, in this thread and those it starts. */
-static void filter_call(long number, uint32_t verdict) {
+/* Has the kernel answer one system call with `action`, in this thread and those it starts. */
+static void filter_call(long number, uint32_t action) {
   const struct {
     uint16_t code;
     uint8_t if_so, if_not;
@@ -93,7 +93,7 @@ static void filter_call(long number, uint32_t verdict) {
   } steps[] = {
       {0x20, 0, 0, 0},                /* load the call's number */
       {0x15, 0, 1, (uint32_t)number}, /* compare */
-      {0x06, 0, 0, verdict},          /* return */
+      {0x06, 0, 0, action},           /* return */
       {0x06, 0, 0, 0x7fff0000},       /* allow */
   };
   const struct {
@@ -120,10 +120,10 @@ static void use_files(void) {
   EXPECT_STR(text_of("copy"), "content");
 }
 
-static void use_files_without(uint32_t verdict, const long *calls, size_t count) {
+static void use_files_without(uint32_t action, const long *calls, size_t count) {
   uv_loop_t loop;
   for (size_t i = 0; i < count; i++)
-    filter_call(calls[i], verdict);
+    filter_call(calls[i], action);
   EXPECT_OK(uv_loop_init(&loop));
   EXPECT_OK(uv_loop_configure(&loop, UV_LOOP_USE_IO_URING_SQPOLL));
   run_in_folder("folder", &loop, use_files);

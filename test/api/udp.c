@@ -106,7 +106,8 @@ TEST(ipv6_carries_datagrams) {
   EXPECT_OK(uv_udp_set_multicast_ttl(&receiver, 8));
   EXPECT_EQ(option_of(&receiver, IPPROTO_IPV6, IPV6_MULTICAST_HOPS), 8);
   EXPECT_OK(uv_udp_set_multicast_loop(&receiver, 0));
-  if (!under_qemu()) /* It does not pass this option on. macOS has no way back to the default. */
+  /* macOS has no way back to the default. */
+  if (!SKIP_PART_IF(under_qemu(), "QEMU does not pass on the choice of interface"))
     EXPECT_ERROR(uv_udp_set_multicast_interface(&receiver, NULL),
                  on_macos() ? UV_EADDRNOTAVAIL : 0);
   EXPECT_OK(uv_udp_recv_start(&receiver, lend_buffer, check_sender));

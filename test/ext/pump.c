@@ -134,6 +134,15 @@ TEST(a_reset_that_a_write_has_met_ends_a_stalled_pump_too) {
   }
 }
 
+TEST(a_reset_that_a_write_has_met_is_not_passed_on_as_a_clean_end) {
+  start_pump(loop);
+  EXPECT_OK(uv_tcp_close_reset(&client, NULL));
+  while (uv_try_write(STREAM_OF(&inlet), text_buffer("late"), 1) > 0)
+    continue;
+  AWAIT_NOTES(loop, "pump:ECONNRESET");
+  close_all(loop);
+}
+
 TEST(an_aborted_pump_does_not_wait_for_its_target_and_loses_nothing) {
   start_pump(loop);
   fill_up(loop);

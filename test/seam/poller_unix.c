@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <termios.h>
 
-#define PATIENCE (5 * NS_PER_SECOND)
+#define LONGEST_WAIT (5 * NS_PER_SECOND)
 
 static struct poller poller;
 static unsigned watched[2048];
@@ -48,8 +48,8 @@ static unsigned events_within(uint64_t timeout, int fd) {
 }
 
 static unsigned await(int fd, unsigned event) {
-  for (uint64_t end = uv_hrtime() + PATIENCE; uv_hrtime() < end;) {
-    unsigned events = events_within(PATIENCE, fd);
+  for (uint64_t end = uv_hrtime() + LONGEST_WAIT; uv_hrtime() < end;) {
+    unsigned events = events_within(LONGEST_WAIT, fd);
     if (events & event)
       return events;
   }
@@ -140,7 +140,7 @@ TEST_BARE(awaiting_only_the_peers_end_ignores_data) {
   expect_quiet();
   EXPECT_OK(shutdown(ends[1], SHUT_WR));
   for (int i = 0; i < 3; i++)
-    EXPECT_EQ(events_within(PATIENCE, ends[0]), IO_PEER_DONE);
+    EXPECT_EQ(events_within(LONGEST_WAIT, ends[0]), IO_PEER_DONE);
 }
 
 TEST_BARE(urgent_data_is_told_from_ordinary_data) {
@@ -304,7 +304,7 @@ TEST_BARE(one_poller_can_watch_another) {
   watch(poller_fd(&inner), IO_READ);
   expect_quiet();
   poller_wake(&inner);
-  EXPECT_EQ(events_within(PATIENCE, poller_fd(&inner)), IO_READ);
+  EXPECT_EQ(events_within(LONGEST_WAIT, poller_fd(&inner)), IO_READ);
 }
 
 static int open_descriptors(void) {
@@ -414,7 +414,7 @@ static void use_in_child(void) {
   send_byte(bystander);
   expect_quiet();
   EXPECT_OK(poller_watch(&poller, ends[0], 0, IO_READ));
-  EXPECT_EQ(events_within(PATIENCE, ends[0]), IO_READ);
+  EXPECT_EQ(events_within(LONGEST_WAIT, ends[0]), IO_READ);
   watch(ends[0], 0);
   poller_wake(&poller);
   EXPECT(poller_is_readable());
@@ -432,7 +432,7 @@ TEST_BARE(a_child_reopens_without_disturbing_its_parent) {
   int status;
   EXPECT_EQ(waitpid(child, &status, 0), child);
   EXPECT_EQ(status, 0);
-  EXPECT_EQ(events_within(PATIENCE, ends[0]), IO_READ);
+  EXPECT_EQ(events_within(LONGEST_WAIT, ends[0]), IO_READ);
   poller_wake(&poller);
   watch(ends[0], 0);
   EXPECT(poller_is_readable());

@@ -186,7 +186,7 @@ static void on_read(uv_stream_t *from, ssize_t size, const uv_buf_t *buffer) {
   if (size > 0)
     status = forward(pump, chunk, (size_t)size);
   else if (size == UV_EOF)
-    status = pass_end(pump, chunk);
+    status = handle_has(from, STREAM_WAS_RESET) ? UV_ECONNRESET : pass_end(pump, chunk);
   if (status == RESULT_PENDING) {
     chunk->pump = pump;
     pump->chunk = chunk;

@@ -22,6 +22,7 @@ void stream_init(uv_loop_t *loop, uv_stream_t *handle, const struct handle_kind 
 
 void stream_allow(void *any, int directions) {
   struct stream *stream = stream_of(any);
+  handle_clear(stream, STREAM_WAS_RESET);
   handle_set(stream, directions & UV_READABLE ? STREAM_READABLE : 0);
   handle_set(stream, directions & UV_WRITABLE ? STREAM_WRITABLE : 0);
   if (stream->writing == WRITE_SHUT && !stream->shutdown)

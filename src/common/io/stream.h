@@ -40,6 +40,7 @@ enum {
   STREAM_CANCEL_WAITS = 0x2000,   /* for the end of WRITE_LENT */
   STREAM_READABLE = 0x4000,
   STREAM_WRITABLE = 0x8000,
+  STREAM_WAS_RESET = 0x10000, /* a write has been told so, and a read would then not be */
   STREAM_BLOCKING_WRITES = 0x100000,
 };
 
@@ -87,6 +88,8 @@ static inline size_t stream_send_backlog(uv_stream_t *handle) {
 
 static inline int stream_input_error(uv_stream_t *handle) {
   const struct stream_operations *operations = stream_of(handle)->operations;
+  if (handle_has(handle, STREAM_WAS_RESET))
+    return UV_ECONNRESET;
   return operations->input_error ? operations->input_error(handle) : 0;
 }
 

@@ -63,8 +63,14 @@ static void withdraw(struct stream *stream, struct write *write) {
   drop_unsent(stream, write);
 }
 
+static void note_reset(struct stream *stream, ssize_t result) {
+  if (result == UV_ECONNRESET)
+    handle_set(stream, STREAM_WAS_RESET);
+}
+
 static void account(struct stream *stream, ssize_t result) {
   if (result < 0) {
+    note_reset(stream, result);
     if (first_unsent(stream)->storage == BUFFERS_NONE)
       stream->writing = WRITE_BROKEN;
     request_queue_settle(&stream->writes, (int)result);
@@ -272,6 +278,7 @@ int uv_try_write2(uv_stream_t *handle, const uv_buf_t bufs[], unsigned int nbufs
   ssize_t result = stream->operations->try_write(handle, bufs, nbufs, send_handle);
   if (result > 0)
     attachments_notify(stream, STREAM_SENT, (size_t)result);
+  note_reset(stream, result);
   return (int)result;
 }
 

@@ -1,4 +1,5 @@
 /* Streams on readiness: try the call, and if it would block, watch the descriptor. */
+#include <poll.h>
 #include <sys/stat.h>
 
 #include "base/address.h"
@@ -77,9 +78,13 @@ static int set_blocking(uv_stream_t *stream, bool blocking) {
   return descriptor_set_nonblocking(stream_watcher(stream)->fd, !blocking);
 }
 
-/* UV_EPIPE is a reset that came after the end of the input, which is therefore whole. */
+/* SO_ERROR alone also gives errors that TCP is still trying to get past, such as a lost route.
+ * UV_EPIPE is a reset that came after the end of the input, which is therefore whole. */
 static int input_error(uv_stream_t *stream) {
-  int error = handle_has(stream, STREAM_IS_SOCKET) ? take_error(stream_watcher(stream)->fd) : 0;
+  struct pollfd socket = {.fd = stream_watcher(stream)->fd, .events = POLLIN};
+  bool may_be_over = handle_has(stream, STREAM_IS_SOCKET) && poll(&socket, 1, 0) > 0 &&
+                     socket.revents & (POLLERR | POLLHUP);
+  int error = may_be_over ? take_error(socket.fd) : 0;
   return error == UV_EPIPE ? 0 : error;
 }
 
