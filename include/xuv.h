@@ -10,8 +10,10 @@
 #include "xuv/observe.h"
 #include "xuv/pool.h"
 #include "xuv/process.h"
+#include "xuv/scope.h"
 #include "xuv/stream.h"
 #include "xuv/tasks.h"
+#include "xuv/threads.h"
 #include "xuv/time.h"
 #include "xuv/user_stream.h"
 

@@ -121,6 +121,15 @@ static void on_timer(uv_timer_t *timer) {
   }
 }
 
+/* The two loops' clocks need not agree, so each wait starts anew. */
+static void resume_on_new_loop(struct timeouts *timeouts, uint64_t now) {
+  timer_init_internal(timeouts->stream->handle.loop, &timeouts->timer);
+  timeouts->timer_due = NEVER;
+  for (enum timeout_kind kind = 0; kind < TIMEOUT_KINDS; kind++)
+    restart(timeouts, kind, now);
+  note_sent(timeouts, 1, now);
+}
+
 static void on_event(struct attachment *attachment, enum stream_event event, size_t size) {
   struct timeouts *timeouts = (struct timeouts *)attachment;
   if (event == STREAM_CLOSED) {
@@ -132,6 +141,8 @@ static void on_event(struct attachment *attachment, enum stream_event event, siz
     return;
   }
   uint64_t now = clock_read(handle_loop(timeouts->stream));
+  if (event == STREAM_ARRIVED)
+    resume_on_new_loop(timeouts, now);
   if (event == STREAM_RECEIVED || event == STREAM_SENT || event == STREAM_CONNECT_ENDED)
     restart(timeouts, TIMEOUT_IDLE, now);
   if (event == STREAM_RECEIVED || event == STREAM_READ_BEGAN || event == STREAM_CONNECT_ENDED)
@@ -152,6 +163,7 @@ static struct timeouts *attach(struct stream *stream) {
     timeouts->of[kind].due = NEVER;
   timer_init_internal(stream->handle.loop, &timeouts->timer);
   attachment_add(stream, &timeouts->attachment, on_event);
+  timeouts->attachment.may_move = true;
   return timeouts;
 }
 

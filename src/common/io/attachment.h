@@ -12,6 +12,8 @@ enum stream_event {
   STREAM_WRITE_BEGAN,    /* a write or a shutdown was made, with none before it */
   STREAM_SENT,           /* `size` bytes */
   STREAM_CONNECT_ENDED,  /* it has its result. This may be told twice. */
+  STREAM_LEAVING,        /* for another loop. Meanwhile it counts as closing. */
+  STREAM_ARRIVED,        /* on that loop's thread */
   STREAM_CLOSING,
   STREAM_CLOSED, /* the close callback is next, and the attachment has been taken off */
 };
@@ -23,11 +25,12 @@ typedef void (*attachment_cb)(struct attachment *attachment, enum stream_event e
 struct attachment {
   struct attachment *next;
   attachment_cb notify;
+  bool may_move; /* to another loop, with its stream. False until its owner sets it. */
 };
 
 static inline void attachment_add(struct stream *stream, struct attachment *attachment,
                                   attachment_cb notify) {
-  *attachment = (struct attachment){stream->attachments, notify};
+  *attachment = (struct attachment){stream->attachments, notify, false};
   stream->attachments = attachment;
 }
 

@@ -42,6 +42,7 @@ static int save_keepalive(uv_tcp_t *handle, const struct socket_keepalive *times
     if (!saved)
       return UV_ENOMEM;
     attachment_add(stream_of_tcp(handle), &saved->attachment, free_when_closed);
+    saved->attachment.may_move = true;
   }
   saved->times = socket_keepalive_is_whole(times) ? *times : default_keepalive;
   return 0;

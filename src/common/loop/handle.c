@@ -64,9 +64,13 @@ void uv_walk(uv_loop_t *loop, uv_walk_cb walk_cb, void *arg) {
 
 static void queue_close_callback(uv_handle_t *handle) {
   struct loop *loop = handle_loop(handle);
+  loop->closing_held--;
+  if (UNLIKELY(handle_has(handle, HANDLE_MOVING))) {
+    list_append(&loop->pending, &handle_of(handle)->departure->link);
+    return;
+  }
   handle_of(handle)->next_closing = loop->closing;
   loop->closing = handle;
-  loop->closing_held--;
 }
 
 void uv_close(uv_handle_t *handle, uv_close_cb close_cb) {
@@ -84,6 +88,16 @@ void uv_close(uv_handle_t *handle, uv_close_cb close_cb) {
     handle_kind_of(handle)->close(handle);
   if (!handle_has(handle, HANDLE_HELD))
     queue_close_callback(handle);
+}
+
+void handle_leave(void *any, struct deferred *departure) {
+  if (handle_has(any, HANDLE_SCOPED))
+    handle_loop(any)->scope_hooks->handle_leaves(any);
+  handle_set(any, HANDLE_CLOSING | HANDLE_MOVING);
+  handle_of(any)->departure = departure;
+  handle_loop(any)->closing_held++;
+  if (!handle_has(any, HANDLE_HELD))
+    queue_close_callback(any);
 }
 
 void handle_hold(void *any) {
@@ -106,6 +120,8 @@ void closing_run(struct loop *loop) {
       handle_kind_of(handle)->finish_close(handle);
     handle_clear(handle, HANDLE_REFERENCED);
     list_remove(&handle_of(handle)->link);
+    if (UNLIKELY(handle_has(handle, HANDLE_SCOPED)))
+      loop->scope_hooks->handle_leaves(handle);
     if (handle->close_cb)
       DISPATCH(loop, "close", handle->close_cb, handle);
   }

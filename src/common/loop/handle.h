@@ -13,13 +13,18 @@ enum {
   HANDLE_REFERENCED = 0x08,
   HANDLE_INTERNAL = 0x10,
   HANDLE_HELD = 0x20,
+  HANDLE_SCOPED = 0x40,
+  HANDLE_MOVING = 0x80, /* with HANDLE_CLOSING, from handle_leave() until another loop has it */
 };
 
 struct handle {
   void *data;
   uv_loop_t *loop;
   uv_handle_type type;
-  uv_close_cb close_cb;
+  union {
+    uv_close_cb close_cb;
+    struct deferred *departure; /* with HANDLE_MOVING */
+  };
   struct list link; /* in loop_handles() */
   UV__LIBUV_ONLY(void *users[4];)
   union {
@@ -62,6 +67,10 @@ void handle_make_internal(void *any);
  * operations that still point to it. Holds do not nest. */
 void handle_hold(void *any);
 void handle_release(void *any);
+
+/* As uv_close() for a handle that has been stopped and keeps its OS object. `departure`, whose
+ * `run` is set, takes the place of the close callback. */
+void handle_leave(void *any, struct deferred *departure);
 
 static inline struct loop *handle_loop(const void *any) {
   return loop_of(handle_of(any)->loop);

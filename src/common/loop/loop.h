@@ -29,6 +29,7 @@ enum loop_part_id {
   PART_PTY_RELAYS,
   PART_SLEEP,
   PART_SUSPEND_ALARM,
+  PART_SCOPES,
   PART_COUNT
 };
 
@@ -37,6 +38,12 @@ struct loop_part {
   void (*close)(struct loop *loop, struct loop_part *part);
   /* uv_loop_fork() has reopened the poller. May be NULL. */
   int (*fork)(struct loop *loop, struct loop_part *part);
+};
+
+/* How scopes learn that a member is leaving. Its callback, if it has one, is next. */
+struct scope_hooks {
+  void (*handle_leaves)(uv_handle_t *handle);                     /* one with HANDLE_SCOPED */
+  void (*request_left)(struct loop *loop, struct list *previous); /* any, with its old neighbour */
 };
 
 /* A source of events that the poller cannot watch, and which therefore watches the poller. */
@@ -96,6 +103,7 @@ struct loop {
   unsigned polls_caught_up; /* counts the polls that left no event behind */
   struct tasks tasks;
 
+  const struct scope_hooks *scope_hooks; /* NULL until it has a scope */
   struct list requests;
   struct list pending;  /* struct deferred, to run before the next wait */
   struct list trailing; /* struct deferred, to run when this iteration ends */
@@ -106,7 +114,9 @@ struct loop {
   struct mailbox mailbox;
   struct mail *signalled; /* async handles about to be called, newest first */
   uintptr_t asyncs_made;
-  atomic_uint posts; /* from xuv_post(), and not yet called */
+  atomic_uint posts;      /* from xuv_post(), and not yet called */
+  atomic_uint references; /* not 0 while xuv_loop_ref() keeps it alive */
+  struct mail release;    /* from the last of those */
 
   struct {
     uint64_t iterations;

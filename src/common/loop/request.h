@@ -29,6 +29,11 @@ OVERLAY(request, uv_req_t)
   (sizeof(uv_req_t) > sizeof(struct request) ? (void *)((struct request *)(req) + 1)               \
                                              : (void *)(&(req)->last + 1))
 
+/* Scopes divide `loop->requests` with entries that are no requests. */
+static inline bool request_is_mark(const struct request *request) {
+  return request->type == UV_UNKNOWN_REQ;
+}
+
 /* Each of these takes a pointer to any kind of request, or to its overlay. */
 
 /* Comes before anything is stored in the request: checked mode refuses one that is in flight. */
@@ -47,7 +52,10 @@ static inline void request_start(struct loop *loop, void *any, uv_req_type type)
 
 /* Comes just before the callback, which may free or reuse the request. */
 static inline void request_finish(struct loop *loop, void *any) {
+  struct list *previous = request_of(any)->link.previous;
   list_remove(&request_of(any)->link);
+  if (UNLIKELY(loop->scope_hooks))
+    loop->scope_hooks->request_left(loop, previous);
   loop->public->active_reqs.count--;
 }
 

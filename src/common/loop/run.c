@@ -12,7 +12,7 @@ enum {
 static bool is_alive(struct loop *loop) {
   return loop->public->active_handles > 0 || loop->public->active_reqs.count > 0 || loop->closing ||
          loop->closing_held > 0 || loop->tasks.queued > 0 || !list_is_empty(&loop->pending) ||
-         atomic_load_relaxed(&loop->posts) > 0;
+         atomic_load_relaxed(&loop->posts) > 0 || atomic_load_relaxed(&loop->references) > 0;
 }
 
 static bool has_idle_or_pending(const struct loop *loop) {

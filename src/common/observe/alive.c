@@ -39,6 +39,8 @@ static void visit_handles(const struct walk *walk) {
 static void visit_requests(const struct walk *walk) {
   LIST_EACH(node, &walk->loop->requests) {
     struct request *request = CONTAINER_OF(node, struct request, link);
+    if (request_is_mark(request))
+      continue;
     xuv_alive_t alive = {.request = (uv_req_t *)request,
                          .age = loop_stamp(walk->loop) - request->born};
     struct description description;
@@ -54,6 +56,12 @@ static void visit_queue(const struct walk *walk, const char *type, size_t count)
     visit(walk, (xuv_alive_t){0}, &description);
 }
 
+static void visit_references(const struct walk *walk) {
+  struct description description = {.type = "references", .detail = "from xuv_loop_ref()"};
+  if (atomic_load(&walk->loop->references) > 0)
+    visit(walk, (xuv_alive_t){0}, &description);
+}
+
 int xuv_walk_alive(uv_loop_t *loop, xuv_alive_cb cb, void *arg) {
   if (!loop || !cb)
     return UV_EINVAL;
@@ -64,6 +72,7 @@ int xuv_walk_alive(uv_loop_t *loop, xuv_alive_cb cb, void *arg) {
   visit_requests(&walk);
   visit_queue(&walk, "tasks", walk.loop->tasks.queued);
   visit_queue(&walk, "posts", atomic_load(&walk.loop->posts));
+  visit_references(&walk);
   memory_free(walk.names);
   return 0;
 }

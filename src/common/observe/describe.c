@@ -33,7 +33,9 @@ void describe_handle(const uv_handle_t *handle, struct description *description)
   description->type = uv_handle_type_name(handle->type);
   description->detail[0] = '\0';
   description->callback = NULL;
-  if (handle_is_closing(handle)) {
+  if (handle_has(handle, HANDLE_MOVING)) {
+    description_add(description, "moving to another loop");
+  } else if (handle_is_closing(handle)) {
     description_add(description, "closing");
     description->callback = (any_function)handle->close_cb;
   } else {

@@ -59,6 +59,10 @@ struct stream_operations {
   /* The write that is pending has been cancelled. Ends it soon, with the count that has gone. */
   void (*interrupt)(uv_stream_t *stream);
 
+  /* It is going to another loop: gives up what it has in this one besides its place in the poller.
+   */
+  void (*leave)(uv_stream_t *stream);
+
   int (*set_blocking)(uv_stream_t *stream, bool blocking);
 
   /* As `write`, for `size` > 0 bytes of `file` and without a copy. UV_EOF: the file ends at

@@ -1,5 +1,5 @@
-/* Stopping a job that has begun. A user's job can only be asked to. A look-up is left to its worker,
- * which then touches neither the request nor the loop again. */
+/* Stopping a job that has begun. A user's job can only be asked to. A look-up is left to its
+ * worker, which then touches neither the request nor the loop again. */
 #include "work/workers.h"
 
 int xuv_work_is_cancelled(const uv_work_t *req) {

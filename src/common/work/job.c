@@ -20,6 +20,7 @@ static struct loop *job_loop(const struct job *job) {
 
 void job_init(void *request, uv_req_type type) {
   job_of(request)->type = type;
+  job_of(request)->worker = NULL;
   atomic_store_relaxed(&job_of(request)->state, 0);
 }
 
@@ -107,11 +108,12 @@ void job_complete(struct loop *loop, void *request) {
   mail_post(loop, &job->mail);
 }
 
-void job_run(struct job *job) {
+void job_run(struct job *job, struct worker *worker) {
+  job->worker = worker;
   bool observed = atomic_load_relaxed(&job->state) & JOB_OBSERVED;
   uint64_t began = UNLIKELY(observed) ? uv_hrtime() : 0;
   kind_of(job)->run(job);
-  if (UNLIKELY(observed))
+  if (UNLIKELY(observed) && !(worker && worker->was_abandoned))
     job_loop(job)->observer_hooks->job_ran(job_loop(job), (uv_req_t *)job, began);
 }
 
@@ -148,10 +150,19 @@ int uv_cancel(uv_req_t *req) {
   unsigned state = atomic_load_relaxed(&job->state);
   if (state & JOB_CANCELED)
     return 0;
-  if (!(state & JOB_CANCELABLE) || !pools_withdraw(state >> JOB_POOL_SHIFT, job))
+  if (!(state & JOB_CANCELABLE) || !pools_take(state >> JOB_POOL_SHIFT, job, pool_withdraw)) {
+    atomic_fetch_or(&job->state, JOB_UNWANTED);
     return UV_EBUSY;
+  }
   cancel(job);
   return 0;
+}
+
+void job_abandon(void *request) {
+  struct job *job = job_of(request);
+  if (uv_cancel(request) == UV_EBUSY &&
+      pools_take(atomic_load(&job->state) >> JOB_POOL_SHIFT, job, pool_abandon))
+    cancel(job);
 }
 
 static void run_work(void *request) {

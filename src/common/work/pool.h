@@ -49,4 +49,14 @@ void job_complete(struct loop *loop, void *request);
 /* Queues the rest of an adopted request's work. Fails as job_submit() does. */
 int job_continue(struct loop *loop, void *request);
 
+/* uv_cancel(), but it also ends a job that is between the next two calls. */
+void job_abandon(void *request);
+
+struct worker;
+
+/* For `run`, around a long call that uses nothing of the request, and which is to be skipped unless
+ * `is_wanted`. If the second returns false, the request has ended and may be gone. */
+struct worker *job_detach(void *request, bool *is_wanted);
+bool job_reattach(struct worker *worker);
+
 #endif

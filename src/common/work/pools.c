@@ -270,12 +270,14 @@ xuv_pool_t *pool_of_lane(unsigned lane) {
   return &pools.built_in[POOL_APART + lane];
 }
 
-bool pools_withdraw(unsigned id, struct job *job) {
+bool pools_take(unsigned id, struct job *job, bool (*take)(xuv_pool_t *pool, struct job *job)) {
+  if (!atomic_load(&pools.ready))
+    return false;
   bool withdrawn = false;
   uv_mutex_lock(&pools.lock);
   LIST_EACH(node, &pools.all)
     if (CONTAINER_OF(node, xuv_pool_t, link)->id == id)
-      withdrawn = pool_withdraw(CONTAINER_OF(node, xuv_pool_t, link), job);
+      withdrawn = take(CONTAINER_OF(node, xuv_pool_t, link), job);
   uv_mutex_unlock(&pools.lock);
   return withdrawn;
 }

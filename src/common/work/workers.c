@@ -215,19 +215,22 @@ static void unlock_and_return(xuv_pool_t *pool, struct worker *worker, struct jo
 
 /* Each of run(), spin() and rest() begins and ends with the lock, and returns `finished`. */
 
-static void run(xuv_pool_t *pool, struct worker *worker, struct job *job, struct job *finished) {
+/* Gives `job`, or NULL if that was abandoned. */
+static struct job *run(xuv_pool_t *pool, struct worker *worker, struct job *job,
+                       struct job *finished) {
   bool lookup = is_lookup(job);
   dequeue(pool, job);
   pool->running++;
   pool->lookups += lookup;
   worker->job = job;
+  worker->was_abandoned = false;
   worker->jobs_begun++;
   uint64_t due = job->type == UV_FS ? uv_hrtime() + SHORT_JOB_NS : 0;
   pool->short_job_due = pool->short_jobs == SHORT_JOBS_TO_TRUST ? due : 0;
   unlock_and_return(pool, worker, finished);
 
   atomic_store_relaxed(&worker->in_job, true);
-  job_run(job);
+  job_run(job, worker);
   atomic_store_relaxed(&worker->in_job, false);
   bool was_short = due > 0 && uv_hrtime() < due;
 
@@ -240,6 +243,7 @@ static void run(xuv_pool_t *pool, struct worker *worker, struct job *job, struct
   pool->finished++;
   worker->blocked = false;
   worker->job = NULL;
+  return worker->was_abandoned ? NULL : job;
 }
 
 static bool work_comes_soon(xuv_pool_t *pool) {
@@ -302,7 +306,7 @@ static bool should_spin(xuv_pool_t *pool) {
 
 static void worker_main(void *argument) {
   xuv_pool_t *pool = argument;
-  struct worker worker = {.thread = uv_thread_self()};
+  struct worker worker = {.thread = uv_thread_self(), .pool = pool};
   thread_settings_apply(&pool->settings);
   thread_settings_unmask(&pool->settings);
   uv_thread_setname("libuv-worker");
@@ -315,7 +319,7 @@ static void worker_main(void *argument) {
   for (struct job *finished = NULL, *job;; finished = job) {
     job = next_job(pool);
     if (job)
-      run(pool, &worker, job, finished);
+      job = run(pool, &worker, job, finished);
     else if (finished && worker.permanent && should_spin(pool))
       spin(pool, &worker, finished);
     else if (!rest(pool, &worker, finished))

@@ -23,7 +23,8 @@ enum {
   JOB_CANCELED = 2,
   JOB_OBSERVED = 4,
   JOB_ELSEWHERE = 8, /* with the kernel or a parent process: a forked child will never get it */
-  JOB_POOL_SHIFT = 4,
+  JOB_UNWANTED = 16, /* cancelled too late */
+  JOB_POOL_SHIFT = 5,
 };
 
 /* A request as the pool sees it. */
@@ -34,8 +35,9 @@ struct job {
   struct list requests;
   uintptr_t born;
   union {
-    struct list link; /* while it waits */
-    struct mail mail; /* once it is over */
+    struct list link;      /* while it waits */
+    struct worker *worker; /* while it runs; NULL off the pool */
+    struct mail mail;      /* once it is over */
   };
   atomic_uint state; /* changed under the pool's lock while the job is in the pool */
 };
@@ -56,7 +58,9 @@ struct worker {
   struct list link;
   uv_thread_t thread;
   struct thread_probe probe;
-  struct job *job; /* NULL between jobs */
+  xuv_pool_t *pool;
+  struct job *job;                 /* NULL between jobs */
+  bool is_detached, was_abandoned; /* see job_detach() */
   unsigned jobs_begun;
   bool permanent;
   bool blocked;          /* in this job, as far as the monitor can tell */
@@ -161,11 +165,16 @@ static inline unsigned pool_limit(const xuv_pool_t *pool) {
 /* job.c */
 
 /* On a worker: the first does the work, the second queues the result for the job's loop. */
-void job_run(struct job *job);
+void job_run(struct job *job, struct worker *worker);
 void job_return(struct job *job);
 
 /* In a forked child: cancels those of the loop's jobs that are JOB_ELSEWHERE. */
 void jobs_after_fork(struct loop *loop);
+
+/* abandon.c */
+
+/* Takes `job` from its worker, if that has detached from it. Takes the lock itself. */
+bool pool_abandon(xuv_pool_t *pool, struct job *job);
 
 /* workers.c */
 
@@ -201,7 +210,7 @@ xuv_pool_t *pool_for(struct loop *loop, uv_req_type type, xuv_pool_t *chosen);
 /* A pool for pool_for() to be given as `chosen`. */
 xuv_pool_t *pool_of_lane(unsigned lane);
 
-/* pool_withdraw() from the pool with this id, if it still exists. */
-bool pools_withdraw(unsigned id, struct job *job);
+/* pool_withdraw() or pool_abandon() on the pool with this id, if it still exists. */
+bool pools_take(unsigned id, struct job *job, bool (*take)(xuv_pool_t *pool, struct job *job));
 
 #endif

@@ -122,6 +122,7 @@ static int bind_to_file(uv_pipe_t *pipe, int fd, const char *name, size_t length
   }
   *file = (struct socket_file){.pipe = pipe, .device = status.st_dev, .inode = status.st_ino};
   attachment_add(stream_of((uv_stream_t *)pipe), &file->attachment, remove_when_closing);
+  file->attachment.may_move = true;
   memory_free((void *)pipe->pipe_fname);
   pipe->pipe_fname = path;
   return 0;

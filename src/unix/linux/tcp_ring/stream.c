@@ -111,6 +111,22 @@ static void share(uv_stream_t *handle) {
   tcp_ring_leave(stream, stream_is_reading(handle));
 }
 
+/* What was peeked is still in the socket. But an error that the receive took is not, so it goes
+ * along, in a state that never joins a ring. */
+static void leave(uv_stream_t *handle) {
+  static struct tcp_ring no_ring;
+  struct ring_stream *stream = state_of(handle);
+  if (!stream)
+    return;
+  tcp_ring_release(stream);
+  tcp_ring_leave(stream, false);
+  list_remove(&stream->batch);
+  stream->ring = &no_ring;
+  stream->threshold = 0;
+  if (!stream->error)
+    detach(handle);
+}
+
 static void init_stream(uv_stream_t *handle) {
   transport_init(handle);
   stream_of(handle)->operations = &operations;
@@ -136,6 +152,7 @@ static void prepare(void) {
   operations.set_blocking = set_blocking;
   operations.input_error = input_error;
   operations.share = share;
+  operations.leave = leave;
   provider = *provider_of_system();
   provider.init_stream = init_stream;
   provider.listen = listen_stream;
