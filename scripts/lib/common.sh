@@ -52,9 +52,10 @@ build() {
   ninja -C "$folder" -j "$jobs" -k 20 --quiet "$@"
 }
 
-# The optimised libraries, tools and examples, as users get them.
+# The optimised libraries, tools and examples, as users get them. $with_julia may be ON.
 build_release() {
-  configure release -DCMAKE_BUILD_TYPE=Release -DBUILD_TESTING=OFF -DXUV_ASSERTIONS=OFF
+  configure release -DCMAKE_BUILD_TYPE=Release -DBUILD_TESTING=OFF -DXUV_ASSERTIONS=OFF \
+    -DXUV_JULIA="${with_julia:-OFF}"
   build release "$@"
 }
 

@@ -135,14 +135,26 @@ need_source() (
   mv "$package"-*/ "$cache/source/$package"
 )
 
-# Only unpacked, because installing Debian's package would start a name server on this machine.
-need_named() (
+# unpack_debian PACKAGE NAME: unpacks a package as $cache/NAME, without installing it.
+unpack_debian() (
+  say "Unpacking Debian's $1 into $cache/$2"
+  mkdir -p "$cache/$2"
+  cd "$cache/$2" || exit
+  quietly apt-get download "$1"
+  dpkg-deb -x "$1"_*.deb .
+  rm "$1"_*.deb
+)
+
+# Installing Debian's package would start a name server on this machine.
+need_named() {
   has named && return
   install_packages bind9-libs
-  say "Unpacking Debian's bind9 into $cache/bind"
-  mkdir -p "$cache/bind"
-  cd "$cache/bind" || exit
-  quietly apt-get download bind9
-  dpkg-deb -x bind9_*.deb .
-  rm bind9_*.deb
-)
+  unpack_debian bind9 bind
+}
+
+# Installing it would put libuv's headers where a build could take them for xuv's.
+need_static_libuv() {
+  [ -d "$cache/libuv-static/usr" ] && return
+  as_root apt-get -qq -o DPkg::Lock::Timeout=300 update || true
+  unpack_debian libuv1-dev libuv-static
+}

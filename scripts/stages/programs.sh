@@ -20,15 +20,22 @@ if [ "${1:-}" = --libuv ]; then
 else
   need_conda quickjs
   need_debian libssl-dev curl
+  [ $# -gt 0 ] || set -- xuv-run trace task-order js-runtime https node neovim cmake uvloop \
+    uvloop-source luv bind embedded node-embedded julia
+  case " $* " in
+  *' julia '*) with_julia=ON ;;
+  esac
   build_release
   install_build release
   launcher=$prefix/bin/xuv-run library=$(echo "$prefix"/lib*/xuv/libuv.so.1)
-  [ $# -gt 0 ] || set -- xuv-run trace task-order js-runtime https node neovim cmake uvloop \
-    uvloop-source luv bind
 fi
 
 for name; do
-  [ "$name" != uvloop-source ] || need_conda uvloop python=3.12 cython=3
+  case $name in
+  uvloop-source) need_conda uvloop python=3.12 cython=3 ;;
+  embedded) need_static_libuv ;;
+  julia) need ip:iproute2 && need_conda julia ;;
+  esac
   shift
   set -- "$@" "test/programs/$name.sh"
 done

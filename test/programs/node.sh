@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2154 # scripts/stages/programs.sh sets the variables.
 # Node.js, with its REPL and npm.
 
-PATH=$cache/node/bin:$PATH
+PATH=${node_folder:-$cache/node/bin}:$PATH
 export MAPS_FOLDER="$PWD" NODE_OPTIONS="--require=\"$here/node/record_maps.js\""
 
 for topic in network files processes; do

@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2154 # scripts/stages/programs.sh sets the variables.
 # xuv-run's --trace, --slow and --checked, on Node.js.
 
-PATH=$cache/node/bin:$PATH
+PATH=${node_folder:-$cache/node/bin}:$PATH
 check() {
   /usr/bin/python3 "$here/trace/check.py" "$@"
 }

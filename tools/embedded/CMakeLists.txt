@@ -13,8 +13,7 @@ target_link_libraries(xuv_embedded PRIVATE dl)
 target_link_options(xuv_embedded PRIVATE LINKER:-z,now) # No lookup while a page cannot run.
 add_dependencies(xuv_embedded xuv_dropin)
 set_target_properties(xuv_embedded PROPERTIES
-  OUTPUT_NAME xuv-embedded C_VISIBILITY_PRESET hidden
-  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/dropin/embedded")
+  C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/dropin/embedded")
 
 if(XUV_INSTALL)
   install(TARGETS xuv_embedded DESTINATION "${xuv_dropin_folder}/embedded")

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Every libuv with today's structs has more public functions that its loop cannot do without. */
+/* A linker that is told to export all of libuv exports more than this, whatever is used. */
 #define FEWEST_EXPORTS 230
 
 static const struct entry *entry_named(const struct entries *entries, const char *name) {

@@ -37,12 +37,17 @@ static void visit_table(const struct module *module, struct sections sections,
   if (symbols == NULL || names == NULL || text->sh_size == 0 || names[text->sh_size - 1] != '\0')
     refuse("a symbol table of %s is damaged", module->path);
 
+  const Elf64_Sym *last_file = symbols + count;
+  while (last_file > symbols && ELF64_ST_TYPE((--last_file)->st_info) != STT_FILE)
+    continue;
+
   const char *source = "";
   for (const Elf64_Sym *symbol = symbols; symbol < symbols + count; symbol++) {
     struct function function = {.name =
                                     symbol->st_name < text->sh_size ? names + symbol->st_name : ""};
+    /* GCC's link-time units have this name or none. So has the linker's own, which comes last. */
     if (ELF64_ST_TYPE(symbol->st_info) == STT_FILE)
-      source = function.name;
+      source = *function.name == '\0' && symbol != last_file ? "<artificial>" : function.name;
     if (!locate(&function, symbol, sections, module->base))
       continue;
     function.source = function.is_local ? source : "";

@@ -16,6 +16,11 @@ async function listen(server, ...address) {
   return server;
 }
 
+function closedAfter(context, socket) {
+  context.after(() => once(socket.close(), 'close'));
+  return socket;
+}
+
 async function expectEcho(address) {
   const sent = randomBytes(8 << 20);
   const client = net.connect(address).end(sent);
@@ -24,8 +29,8 @@ async function expectEcho(address) {
 
 const echoServer = () => net.createServer({ allowHalfOpen: true }, (peer) => peer.pipe(peer));
 
-test('http serves many requests on kept-alive connections', async () => {
-  await using server = await listen(http.createServer((request, reply) => request.pipe(reply)), 0, host);
+test('http serves many requests on kept-alive connections', async (t) => {
+  const server = closedAfter(t, await listen(http.createServer((request, reply) => request.pipe(reply)), 0, host));
   let connections = 0;
   server.on('connection', () => connections++);
   const agent = new http.Agent({ keepAlive: true, maxSockets: 8 });
@@ -40,14 +45,14 @@ test('http serves many requests on kept-alive connections', async () => {
   agent.destroy();
 });
 
-test('tcp echoes under back-pressure and after a half-close', async () => {
-  await using server = await listen(echoServer(), 0, host);
+test('tcp echoes under back-pressure and after a half-close', async (t) => {
+  const server = closedAfter(t, await listen(echoServer(), 0, host));
   await expectEcho({ host, port: server.address().port });
 });
 
-test('unix sockets echo, named or abstract', async () => {
+test('unix sockets echo, named or abstract', async (t) => {
   for (const path of ['echo.sock', `\0xuv-${process.pid}`]) {
-    await using server = await listen(echoServer(), path);
+    const server = closedAfter(t, await listen(echoServer(), path));
     await expectEcho({ path: server.address() });
   }
 });
@@ -64,9 +69,9 @@ test('socket errors have their usual codes', async () => {
   server.close();
 });
 
-test('datagrams go both ways', async () => {
-  await using server = dgram.createSocket('udp4');
-  await using client = dgram.createSocket('udp4');
+test('datagrams go both ways', async (t) => {
+  const server = closedAfter(t, dgram.createSocket('udp4'));
+  const client = closedAfter(t, dgram.createSocket('udp4'));
   server.on('message', (message, from) => server.send(message, from.port, from.address));
   await once(server.bind(0, host), 'listening');
   client.connect(server.address().port, host);

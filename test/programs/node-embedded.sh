@@ -1,0 +1,21 @@
+# shellcheck shell=sh disable=SC2154 # scripts/stages/programs.sh sets the variables.
+# The cases of Node.js again, on one that has libuv compiled in.
+
+case $("$launcher" node -e '' 2>&1) in
+*'has libuv compiled in'*) ;;
+*) skip 'no Node.js with libuv compiled in is on the PATH' ;;
+esac
+# shellcheck disable=SC2034 # The cases read it.
+node_folder=$(dirname "$(command -v node)")
+expect_equal "$("$launcher" --embedded node -p process.versions.uv)" 1.52.1
+
+export plain_launcher="$launcher"
+launcher=$here/embedded/launcher
+for name in node trace; do
+  mkdir $name
+  (
+    cd $name || exit
+    # shellcheck disable=SC1090 # Each is checked by itself.
+    . "$here/$name.sh"
+  )
+done
