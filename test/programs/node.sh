@@ -8,7 +8,7 @@ for topic in network files processes; do
   "$launcher" node "$here/node/$topic.js"
 done
 
-NODE_REPL_HISTORY='' /usr/bin/python3 "$here/node/repl.py" "$launcher" node
+NODE_REPL_HISTORY='' /usr/bin/python3 "$here/repl.py" node "$launcher" node
 
 npm() {
   "$launcher" npm --offline --no-update-notifier --no-audit --no-fund --cache "$MAPS_FOLDER/cache" \
