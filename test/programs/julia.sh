@@ -34,8 +34,8 @@ expect_failure 126 'build xuv with -DXUV_JULIA=ON' lacking/bin/xuv-run --embedde
 run_file() {
   file=$1 report=$PWD/$2
   shift 2
-  "$here/julia/isolated" "$@" "$julia" -O0 --compile=min --startup-file=no "$here/julia/run.jl" \
-    "$file" "$report"
+  TMPDIR=$(mktemp -d) "$here/julia/isolated" "$@" "$julia" -O0 --compile=min --startup-file=no \
+    "$here/julia/run.jl" "$file" "$report"
   grep -q '^passed [1-9]' "$report" || fail "$file did not finish"
 }
 
@@ -48,15 +48,22 @@ expect_loaded "$folder/libuv.so.2" parent.maps child.maps
 check() {
   name=$(echo "$1" | tr / -)
   run_file "$own/$1" "$name" "$launcher" --embedded
+  echo "$1: $(tail -n 1 "$name")"
   grep -q '^failed' "$name" || return 0
   run_file "$own/$1" "$name.unswitched" env
   expect_equal "$1: $(grep '^failed' "$name" | grep -vxFf "$name.unswitched")" "$1: "
 }
 
-check stdlib/v1.12/Sockets/test/runtests.jl
-check test/spawn.jl
-check test/file.jl
-if [ -z "${TEST_IN_PART:-}" ]; then
-  check stdlib/v1.12/FileWatching/test/runtests.jl
-  check test/channels.jl
-fi
+files='stdlib/v1.12/Sockets/test/runtests.jl test/spawn.jl test/file.jl'
+[ -n "${TEST_IN_PART:-}" ] || files="$files stdlib/v1.12/FileWatching/test/runtests.jl test/channels.jl"
+
+# They mostly sleep, so they run side by side.
+checks='' status=0
+for file in $files; do
+  check "$file" &
+  checks="$checks $!"
+done
+for id in $checks; do
+  wait "$id" || status=1
+done
+[ $status -eq 0 ]

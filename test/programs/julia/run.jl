@@ -1,6 +1,7 @@
-# Runs one file of Julia's own tests. It prints "failed FILE:LINE" for each test that fails, goes on
-# after an error, and ends with "passed COUNT".
-using Random, Test
+# Usage: run.jl FILE REPORT
+# Runs one file of Julia's own tests, and goes on after an error. The report has "failed FILE:LINE"
+# for each test that fails, and ends with "passed COUNT".
+using Distributed, Random, Test
 
 struct Tally <: Test.AbstractTestSet end
 Tally(description; options...) = Tally()
