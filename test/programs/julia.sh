@@ -8,7 +8,7 @@ unset JULIA_PROJECT JULIA_LOAD_PATH
 
 # Every layout and constant that its headers have too.
 headers=$cache/julia/include/julia
-grep -hE '^(CONSTANT|TYPE|FIELD)' "$root/test/abi/constants.def" "$root/test/abi/layouts.def" |
+cat "$root/test/abi/constants.def" "$root/test/abi/layouts.def" |
   grep -Ev 'UV_VERSION|64_t|, (u|f_frsize|f_spare|data\.fd),|REUSEPORT|RAW_VT|ENOEXEC|SQPOLL|UTIME_' >table
 cc -D_GNU_SOURCE -DTABLE="\"$PWD/table\"" -I"$headers" -o theirs "$here/julia/layouts.c"
 cc -D_GNU_SOURCE -DTABLE="\"$PWD/table\"" -I"$root/include" -I"$root/src/julia" \

@@ -2,9 +2,9 @@
 using Sockets
 
 @testset "children are switched too" begin
-    code = "print(read(\"/proc/self/maps\", String))"
+    code = raw"run(`cat /proc/$(getpid())/maps`)"
     write(joinpath(ENV["MAPS_FOLDER"], "child.maps"), read(`$(Base.julia_cmd()) -e $code`))
-    write(joinpath(ENV["MAPS_FOLDER"], "parent.maps"), read("/proc/self/maps"))
+    write(joinpath(ENV["MAPS_FOLDER"], "parent.maps"), read(`cat /proc/$(getpid())/maps`))
     @test ccall(:uv_version, Cuint, ()) >> 16 == 2
 end
 
