@@ -74,7 +74,8 @@ UV_EXTERN int uv_loop_configure(uv_loop_t *loop, uv_loop_option option, ...);
  *  @return 0 or an error; UV_ENOSYS on Windows. */
 UV_EXTERN int uv_loop_fork(uv_loop_t *loop);
 
-/** Waits for events and runs their callbacks. Never call it from one of the loop's callbacks.
+/** Waits for events and runs their callbacks. A call from one of the loop's own callbacks, which
+ *  libuv forbids but programs make, runs whatever the outer call has not taken up yet.
  *  @return Nonzero if the loop is still alive. */
 UV_EXTERN int uv_run(uv_loop_t *loop, uv_run_mode mode);
 
