@@ -10,35 +10,26 @@ enum {
 };
 
 struct link {
-  uv_tcp_t client;
-  uv_tcp_t server;
+  xuv_scope_t scope;
+  uv_tcp_t sockets[2]; /* The client's, and the server's. */
+  xuv_pump_t pumps[2];
   uv_connect_t connect;
-  xuv_pump_t upstream;
-  xuv_pump_t downstream;
   int pumps_ended;
-  int sockets_closed;
 };
 
 static const char *server_host;
 static const char *server_port;
 
-static void on_closed(uv_handle_t *socket) {
-  struct link *link = socket->data;
-  if (++link->sockets_closed == 2)
-    free(link);
+/* This follows the callbacks of both sockets, and of all the requests on them. */
+static void free_link(uv_handle_t *scope) {
+  free(scope->data);
 }
 
-/* After an error the peer gets a reset, so that it does not take part of a stream for all of it. */
-static void close_socket(uv_tcp_t *socket, int error) {
-  uv_handle_t *handle = (uv_handle_t *)socket;
-  if (!uv_is_closing(handle) && (error == 0 || uv_tcp_close_reset(socket, on_closed) < 0))
-    uv_close(handle, on_closed);
-}
-
-/* Requests on the sockets are cancelled, and called back, before the link is freed. */
+/* After an error the peers get a reset, so that they do not take part of a stream for all of it. */
 static void close_link(struct link *link, int error) {
-  close_socket(&link->client, error);
-  close_socket(&link->server, error);
+  for (int i = 0; i < 2 && error < 0; i++)
+    uv_tcp_close_reset(&link->sockets[i], NULL);
+  xuv_scope_end(&link->scope, error);
 }
 
 static void on_pump_ended(xuv_pump_t *pump, int status) {
@@ -47,19 +38,13 @@ static void on_pump_ended(xuv_pump_t *pump, int status) {
     close_link(link, status);
 }
 
-static int forward(xuv_pump_t *pump, uv_tcp_t *from, uv_tcp_t *to) {
-  int error = uv_tcp_nodelay(to, 1);
-  return error < 0 ? error : xuv_pump(pump, (uv_stream_t *)from, (uv_stream_t *)to, on_pump_ended);
-}
-
 static void on_connected(uv_connect_t *request, int status) {
   struct link *link = request->handle->data;
   if (status < 0)
     fprintf(stderr, "cannot reach %s port %s: %s\n", server_host, server_port, uv_strerror(status));
-  if (status == 0)
-    status = forward(&link->upstream, &link->client, &link->server);
-  if (status == 0)
-    status = forward(&link->downstream, &link->server, &link->client);
+  for (int i = 0; i < 2 && status == 0; i++)
+    status = xuv_pump(&link->pumps[i], (uv_stream_t *)&link->sockets[i],
+                      (uv_stream_t *)&link->sockets[1 - i], on_pump_ended);
   if (status < 0)
     close_link(link, status);
 }
@@ -68,13 +53,17 @@ static void on_connection(uv_stream_t *listener, int status) {
   if (status < 0)
     return;
   struct link *link = allocate(sizeof *link);
-  MUST(uv_tcp_init(listener->loop, &link->client));
-  MUST(uv_tcp_init(listener->loop, &link->server));
-  link->client.data = link->server.data = link;
-  status = uv_accept(listener, (uv_stream_t *)&link->client);
+  MUST(xuv_scope_init(listener->loop, &link->scope, free_link));
+  link->scope.data = link->sockets[0].data = link->sockets[1].data = link;
+  for (int i = 0; i < 2; i++) {
+    MUST(uv_tcp_init(listener->loop, &link->sockets[i]));
+    MUST(uv_tcp_nodelay(&link->sockets[i], 1));
+    MUST(xuv_scope_add_handle(&link->scope, (uv_handle_t *)&link->sockets[i], NULL));
+  }
+  status = uv_accept(listener, (uv_stream_t *)&link->sockets[0]);
   if (status == 0)
-    status =
-        xuv_tcp_connect_name(&link->connect, &link->server, server_host, server_port, on_connected);
+    status = xuv_tcp_connect_name(&link->connect, &link->sockets[1], server_host, server_port,
+                                  on_connected);
   if (status == 0)
     status = xuv_connect_set_timeout(&link->connect, CONNECT_TIMEOUT_MS);
   if (status < 0)

@@ -3,8 +3,6 @@
 
 #include "server.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -12,33 +10,6 @@ enum {
 };
 
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer);
-
-static bool is_closing(const struct connection *connection) {
-  return uv_is_closing((const uv_handle_t *)connection->stream) != 0;
-}
-
-static void set_deadline(struct connection *connection, uint64_t timeout) {
-  connection->deadline = uv_now(connection->socket.loop) + timeout;
-}
-
-static bool is_late(const struct connection *connection) {
-  return uv_now(connection->socket.loop) > connection->deadline;
-}
-
-void connection_release(uv_handle_t *handle) {
-  struct connection *connection = handle->data;
-  if (--connection->references > 0)
-    return;
-  free(connection->wire);
-  free(connection);
-}
-
-void connection_close(struct connection *connection) {
-  if (is_closing(connection))
-    return;
-  idle_stop(connection);
-  uv_close((uv_handle_t *)connection->stream, connection_release);
-}
 
 void connection_stop(struct connection *connection) {
   if (connection->state != REPLYING)
@@ -67,12 +38,12 @@ static void answer_next_request(struct connection *connection) {
   enum http_status status = http_parse(connection->input, connection->input_size, request);
   if (status == HTTP_INCOMPLETE) {
     connection->state = WAITING;
-    if (connection->input_ended || is_late(connection))
+    if (connection->input_ended)
       connection_close(connection);
     return;
   }
   connection->state = REPLYING;
-  connection->references++;
+  lifetime_hold(connection);
   discard_input(connection, request->size);
   reply_start(connection, status);
 }
@@ -80,18 +51,13 @@ static void answer_next_request(struct connection *connection) {
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
   struct connection *connection = stream->data;
   (void)buffer;
-  if (connection->state == DRAINING) {
-    if (size < 0 || is_late(connection))
-      connection_close(connection);
-    return;
-  }
-  if (size < 0 && size != UV_EOF) {
+  if (size < 0 && (size != UV_EOF || connection->state == DRAINING)) {
     connection_close(connection);
     return;
   }
   if (size == UV_EOF)
     connection->input_ended = true;
-  else
+  else if (connection->state != DRAINING)
     connection->input_size += (size_t)size;
   if (connection->input_size == sizeof connection->input) {
     connection->paused = true;
@@ -108,8 +74,7 @@ static void on_shutdown(uv_shutdown_t *request, int status) {
 
 static void drain(struct connection *connection) {
   connection->state = DRAINING;
-  set_deadline(connection, MAX_DRAIN_MS);
-  idle_restart(connection, MAX_DRAIN_MS);
+  lifetime_limit(connection, MAX_DRAIN_MS);
   discard_input(connection, connection->input_size);
   if (connection->input_ended ||
       uv_shutdown(&connection->shutdown, connection->stream, on_shutdown) < 0)
@@ -117,36 +82,26 @@ static void drain(struct connection *connection) {
 }
 
 void connection_reply_done(struct connection *connection) {
-  if (is_closing(connection)) {
-    connection_release((uv_handle_t *)connection->stream);
+  bool is_closing = uv_is_closing((uv_handle_t *)connection->stream);
+  lifetime_release(connection);
+  if (is_closing)
     return;
-  }
-  connection->references--;
-  set_deadline(connection, connection->server->idle_ms);
+  lifetime_limit(connection, connection->server->idle_ms);
   if (connection->request.keep_alive && !connection->server->stopping)
     answer_next_request(connection);
   else
     drain(connection);
 }
 
-void connection_accept(uv_stream_t *listener, int status) {
-  if (status < 0)
-    return;
-  struct connection *connection = calloc(1, sizeof *connection);
-  if (connection == NULL || uv_tcp_init(listener->loop, &connection->socket) < 0) {
-    (void)fputs("file_server: out of memory\n", stderr);
-    exit(1);
-  }
-  connection->socket.data = connection;
-  connection->server = listener->loop->data;
-  connection->references = 1;
-  set_deadline(connection, connection->server->idle_ms);
+void connection_start(struct connection *connection, int error) {
+  connection->server = connection->socket.loop->data;
   connection->stream = (uv_stream_t *)&connection->socket;
-  int error = uv_accept(listener, connection->stream);
   if (error == 0)
     error = wire_open(connection);
-  idle_start(connection);
-  if (error < 0 || uv_tcp_nodelay(&connection->socket, 1) < 0 ||
+  if (lifetime_start(connection) < 0 || error < 0 || connection->server->stopping ||
+      uv_tcp_nodelay(&connection->socket, 1) < 0 ||
       uv_read_start(connection->stream, lend_input, on_read) < 0)
     connection_close(connection);
+  else
+    lifetime_limit(connection, connection->server->idle_ms);
 }

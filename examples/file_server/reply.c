@@ -65,13 +65,15 @@ static const char *content_type(const char *path) {
 }
 
 static const char *date_header(void) {
-  static char header[48];
-  static time_t formatted;
+  static _Thread_local char header[48];
+  static _Thread_local time_t formatted;
   time_t now = time(NULL);
   if (now != formatted) {
+    uv_mutex_lock(&gmtime_lock);
     const struct tm *parts = gmtime(&now);
     if (!parts || !strftime(header, sizeof header, "Date: %a, %d %b %Y %H:%M:%S GMT\r\n", parts))
       header[0] = '\0';
+    uv_mutex_unlock(&gmtime_lock);
     formatted = now;
   }
   return header;

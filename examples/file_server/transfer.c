@@ -24,7 +24,7 @@ static unsigned next_chunk_size(const struct connection *connection) {
 
 static void on_sent(uv_write_t *write, int status) {
   struct connection *connection = write->handle->data;
-  idle_restart(connection, connection->server->idle_ms);
+  lifetime_limit(connection, connection->server->idle_ms);
   if (status < 0 || connection->offset == connection->end)
     finish(connection, status);
   else

@@ -27,6 +27,7 @@ UV_EXTERN int xuv_post(uv_loop_t *loop, xuv_task_t *task, xuv_task_cb cb);
 /** Closes every handle, with `close_cb` (which may be NULL), and runs the loop until nothing is
  *  left, so that uv_loop_close() succeeds. Handles that callbacks open meanwhile are closed too.
  *  Requests on handles are cancelled; file, DNS and pool requests are waited for.
+ *  Scopes are ended, and they and their members keep their own close callbacks.
  *  @return 0, or UV_EBUSY from inside uv_run(). */
 UV_EXTERN int xuv_loop_drain(uv_loop_t *loop, uv_close_cb close_cb);
 

@@ -26,7 +26,7 @@ UV_EXTERN int xuv_scope_init(uv_loop_t *loop, xuv_scope_t *scope, uv_close_cb cl
 
 /** Makes an open handle or scope a member, until it has closed or is moved to another loop. It may
  *  still be closed by itself. `close_cb`, which may be NULL, is its close callback unless
- *  uv_close() is given another.
+ *  uv_close() is given another, or it is a scope that has its own.
  *  @return 0; UV_ECANCELED if the scope has ended; UV_EBUSY if the handle has a scope; UV_ELOOP if
  *          a scope would own itself; UV_EINVAL if it is closing or another loop's; or UV_ENOMEM. */
 UV_EXTERN int xuv_scope_add_handle(xuv_scope_t *scope, uv_handle_t *handle, uv_close_cb close_cb);

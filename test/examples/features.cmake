@@ -26,6 +26,8 @@ expect(peer_credentials "^the client is this process\n$")
 expect(lease "^the lease has run out\n$")
 expect(cancel_write "^ECANCELED after 4096 bytes\n$")
 expect(post_pump_drain "^hello from another thread\npumped 26 bytes\n(closed a tcp handle\n)+$")
+expect(scope_deadline "^still searching\nthe search has stopped\nthe task is over: ETIMEDOUT\n$")
+expect(hand_over "^first thread: Hello,\nsecond thread: world\n$")
 
 file(WRITE poem.txt "Tyger Tyger")
 expect(stream_control "^.oops: ECANCELED.\nThe file begins with 'Tyger'.\n.closed for being idle.\n$"

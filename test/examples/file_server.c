@@ -219,6 +219,27 @@ TEST(it_listens_on_loopback_unless_told_otherwise) {
   server_stop(&server);
 }
 
+static void expect_service_by_threads(const char *spread) {
+  serve_with_threads(spread);
+  begin_download();
+  for (int i = 0; i < 7; i++)
+    expect_answer(GET("/hello.txt"), 200, "hello");
+  client_expect_bulk(&client, 1);
+  client_close(&client);
+  server_stop(&server);
+}
+
+TEST(threads_get_their_clients_by_a_shared_port_where_that_balances_and_else_by_hand_over) {
+  bool balances = kernel_balances_ports();
+  if (!balances && !can_hand_over()) {
+    expect_complaint(example_command(server_name(), "--threads", "2", "--port", "0", ".", NULL), 1,
+                     "without file_server_xuv");
+    return;
+  }
+  expect_service_by_threads("port");
+  EXPECT_WITHIN(server.text, balances ? "3 threads, by a shared port" : "3 threads, by hand-over");
+}
+
 TEST(bad_arguments_are_explained) {
   const char *name = server_name();
   write_text("plain", "");
@@ -226,6 +247,8 @@ TEST(bad_arguments_are_explained) {
   expect_complaint(example_command(name, NULL), 2, "usage:");
   expect_complaint(example_command(name, ".", "--port", NULL), 2, "bad argument: --port");
   expect_complaint(example_command(name, "--port", "8o", ".", NULL), 2, "bad argument: --port 8o");
+  expect_complaint(example_command(name, "--threads", "0", ".", NULL), 2,
+                   "bad argument: --threads");
   expect_complaint(example_command(name, "missing", NULL), 1, "cannot serve missing: no such");
   expect_complaint(example_command(name, "plain", NULL), 1, "not a directory");
   expect_complaint(example_command(name, "--host", "1.2.3", ".", NULL), 1,

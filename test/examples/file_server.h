@@ -19,15 +19,38 @@ static inline const char *server_name(void) {
   return name ? name : "file_server";
 }
 
-static inline void serve_with(const char *option, const char *value) {
+static inline void make_site(void) {
   make_folder("site");
   make_folder("site/docs");
   write_text("site/index.html", "front");
   write_text("site/hello.txt", "hello");
   write_text("site/docs/index.html", "docs");
   write_text("secret.txt", "secret");
+}
+
+static inline void serve_with(const char *option, const char *value) {
+  make_site();
   port = server_start(&server,
                       example_command(server_name(), "site", "--port", "0", option, value, NULL));
+}
+
+static inline bool can_hand_over(void) {
+  return strcmp(server_name(), "file_server") != 0;
+}
+
+static inline bool kernel_balances_ports(void) {
+  uv_tcp_t probe;
+  EXPECT_OK(uv_tcp_init(test_loop(), &probe));
+  int error = uv_tcp_bind(&probe, loopback(0), UV_TCP_REUSEPORT);
+  close_all(test_loop());
+  return error == 0;
+}
+
+/** `spread` is "port" or "hand-over". */
+static inline void serve_with_threads(const char *spread) {
+  make_site();
+  port = server_start(&server, example_command(server_name(), "site", "--port", "0", "--threads",
+                                               "3", "--spread", spread, NULL));
 }
 
 static inline void serve(void) {

@@ -55,6 +55,19 @@ static void interrupt(void) {
   client_expect_end(&idle);
 }
 
+TEST(threads_stop_cleanly_and_let_a_download_finish) {
+  if (can_hand_over())
+    serve_with_threads("hand-over");
+  else
+    serve_with("--threads", kernel_balances_ports() ? "3" : "1");
+  expect_answer(GET("/"), 200, "front"); /* so that the download is not the first thread's */
+  begin_download();
+  interrupt();
+  client_expect_bulk(&client, 1);
+  client_expect_end(&client);
+  expect_clean_exit();
+}
+
 TEST(a_stop_takes_no_new_client_and_lets_a_download_finish) {
   struct client late;
   serve();

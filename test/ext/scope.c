@@ -59,10 +59,15 @@ TEST(members_that_go_by_themselves_leave_the_scope_open) {
   end_and_expect("outer:end:ok");
 }
 
-TEST(draining_a_loop_ends_its_scopes) {
+static void must_not_be_called(uv_handle_t *handle) {
+  FAIL("%s has lost its own callback", (const char *)handle->data);
+}
+
+TEST(draining_a_loop_ends_its_scopes_with_their_own_callbacks) {
+  EXPECT_OK(uv_timer_init(loop, &timer));
   open_scope(&outer, NULL);
-  add_timer(&outer);
-  EXPECT_OK(xuv_loop_drain(loop, NULL));
+  EXPECT_OK(xuv_scope_add_handle(&outer, HANDLE_OF(&timer), note_close));
+  EXPECT_OK(xuv_loop_drain(loop, must_not_be_called));
   EXPECT_NOTES("timer:close outer:end:ECANCELED");
 }
 

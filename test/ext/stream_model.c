@@ -1,6 +1,7 @@
 /* Random mixes of every stream extension, over every kind of stream. Two endpoints talk directly or
  * through a proxy of two pumps. Each byte is checked, and each request must end without a close.
  * STREAM_SEEDS sets how many programs each test runs. */
+#include "random.h"
 #include "stream_kinds.h"
 
 enum {
@@ -57,8 +58,7 @@ static struct world {
 static uv_file file;
 
 static unsigned pick(unsigned bound) {
-  world.random = world.random * 6364136223846793005U + 1442695040888963407U;
-  return (unsigned)(world.random >> 33) % bound;
+  return random_below(&world.random, bound);
 }
 
 static bool one_in(unsigned odds) {

@@ -107,8 +107,9 @@ int xuv_loop_drain(uv_loop_t *public, uv_close_cb close_cb) {
   while (!list_is_empty(loop_handles(loop)) || uv_loop_alive(public)) {
     LIST_EACH(node, loop_handles(loop)) {
       struct handle *handle = CONTAINER_OF(node, struct handle, link);
-      if (!handle_is_closing(handle))
-        uv_close((uv_handle_t *)handle, close_cb);
+      bool is_scope = handle->type == UV_HANDLE;
+      if (!handle_has(handle, HANDLE_CLOSING | HANDLE_SCOPED))
+        uv_close((uv_handle_t *)handle, is_scope ? NULL : close_cb);
     }
     uv_run(public, UV_RUN_ONCE);
   }

@@ -190,6 +190,12 @@ int give_descriptor(int fd) {
   return fd;
 }
 
+static void end_if_scope(uv_handle_t *handle, void *unused) {
+  (void)unused;
+  if (handle->type == UV_HANDLE)
+    (void)xuv_scope_end((xuv_scope_t *)handle, 0);
+}
+
 static void count_handle(uv_handle_t *handle, void *unused) {
   (void)unused;
   run.handles += !uv_is_closing(handle);
@@ -203,6 +209,7 @@ static void on_close(uv_handle_t *handle) {
 /* The fault may be injected here too. */
 static void close_handles(void) {
   run.is_closing = true;
+  uv_walk(&loop, end_if_scope, NULL);
   uv_walk(&loop, count_handle, NULL);
   EXPECT_OK(xuv_loop_drain(&loop, on_close));
   inject_arm(false);
