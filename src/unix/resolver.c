@@ -50,9 +50,8 @@ uv_file resolver_open_hosts_file(void) {
   return os_fs_open("/etc/hosts", UV_FS_O_RDONLY, 0);
 }
 
-void uv_freeaddrinfo(struct addrinfo *ai) {
-  if (ai)
-    freeaddrinfo(ai);
+void resolver_free_addresses(struct addrinfo *addresses) {
+  freeaddrinfo(addresses);
 }
 
 int resolver_find_names(const struct sockaddr *address, int flags, char host[NI_MAXHOST],

@@ -39,9 +39,8 @@ uv_file resolver_open_hosts_file(void) {
   return os_fs_open(path, UV_FS_O_RDONLY, 0);
 }
 
-void uv_freeaddrinfo(struct addrinfo *ai) {
-  if (ai)
-    freeaddrinfo(ai);
+void resolver_free_addresses(struct addrinfo *addresses) {
+  freeaddrinfo(addresses);
 }
 
 static int narrow(const WCHAR *wide, char *text, size_t size) {

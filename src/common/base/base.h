@@ -46,6 +46,15 @@
 /* In place of a count or a status: the operation is under way. No error has this value. */
 #define RESULT_PENDING (UV_ERRNO_MAX - 1)
 
+/* The public clocks tell a simulated host its world's time. Inside the library those names mean the
+ * OS's own clocks, except in system/time_of_day.c, which defines the public ones. */
+#define uv_hrtime os_hrtime
+#define uv_clock_gettime os_clock_gettime
+#define uv_sleep os_sleep
+uint64_t os_hrtime(void);
+int os_clock_gettime(uv_clock_id clock_id, uv_timespec64_t *ts);
+void os_sleep(unsigned int msec);
+
 /* A callback of any type, kept only to be compared or named. */
 typedef void (*any_function)(void);
 

@@ -5,13 +5,21 @@
 #include "io/stream.h"
 #include "io/udp.h"
 
+static int udp_descriptor(const struct udp *udp, uv_os_fd_t *fd) {
+  uv_os_sock_t socket;
+  int error = udp_socket(udp, &socket);
+  if (!error)
+    *fd = (uv_os_fd_t)(uintptr_t)socket;
+  return error;
+}
+
 static int find_descriptor(const uv_handle_t *handle, uv_os_fd_t *fd) {
   const void *any = handle;
   switch (handle->type) {
   case UV_TCP:
   case UV_NAMED_PIPE:
   case UV_TTY: return stream_descriptor(stream_of(any), fd);
-  case UV_UDP: return readiness_fd(&udp_of(any)->readiness, fd);
+  case UV_UDP: return udp_descriptor(udp_of(any), fd);
   case UV_POLL:
     return handle_is_closing(handle) ? UV_EBADF : readiness_fd(&poll_handle_of(any)->readiness, fd);
   default: return UV_EINVAL;
@@ -19,7 +27,12 @@ static int find_descriptor(const uv_handle_t *handle, uv_os_fd_t *fd) {
 }
 
 int uv_fileno(const uv_handle_t *handle, uv_os_fd_t *fd) {
-  int error = find_descriptor(handle, fd);
+  uv_os_fd_t found;
+  int error = find_descriptor(handle, &found);
+  if (!error)
+    error = loop_check_real(handle_loop(handle));
+  if (!error)
+    *fd = found;
   uv_stream_t *stream = (uv_stream_t *)handle;
   if (!error && handle->type == UV_TCP && stream_of(stream)->operations->share)
     stream_of(stream)->operations->share(stream);
@@ -86,5 +99,6 @@ void descriptor_describe(struct description *description, const void *handle,
     describe_socket(description, handle, socket_from_fd(fd), destination);
   else if (type == UV_NAMED_PIPE)
     describe_pipe(description, handle);
-  description_add(description, "(fd %ld)", (long)(intptr_t)fd);
+  if (!handle_loop(handle)->simulator)
+    description_add(description, "(fd %ld)", (long)(intptr_t)fd);
 }

@@ -12,7 +12,9 @@ int uv_pipe_init(uv_loop_t *loop, uv_pipe_t *handle, int ipc) {
 }
 
 int uv_pipe_open(uv_pipe_t *handle, uv_file file) {
-  int access = handle_is_closing(handle) ? UV_EINVAL : transport_pipe_open(handle, file);
+  int access = handle_is_closing(handle) ? UV_EINVAL : loop_check_real(handle_loop(handle));
+  if (access == 0)
+    access = transport_pipe_open(handle, file);
   if (access < 0)
     return access;
   stream_open(handle, access);
@@ -32,6 +34,8 @@ int uv_pipe_bind2(uv_pipe_t *handle, const char *name, size_t namelen, unsigned 
   if (handle_is_closing(handle) || stream_has_descriptor(stream_of((uv_stream_t *)handle)))
     return UV_EINVAL;
   int error = check_name(name, namelen, flags);
+  if (!error)
+    error = loop_check_real(handle_loop(handle));
   return error ? error : transport_pipe_bind(handle, name, namelen);
 }
 
@@ -54,7 +58,9 @@ int uv_pipe_connect2(uv_connect_t *req, uv_pipe_t *handle, const char *name, siz
     status = check_connectable(req, handle);
   if (status)
     return status;
-  status = transport_pipe_connect(handle, name, namelen);
+  status = loop_check_real(handle_loop(handle));
+  if (!status)
+    status = transport_pipe_connect(handle, name, namelen);
   if (!status)
     stream_allow(handle, UV_READABLE | UV_WRITABLE);
   connect_start(stream_of((uv_stream_t *)handle), req, cb, status, NULL);

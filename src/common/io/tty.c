@@ -10,6 +10,8 @@ static void close_tty(uv_handle_t *handle) {
 int uv_tty_init(uv_loop_t *loop, uv_tty_t *tty, uv_file fd, int readable) {
   static const struct handle_kind kind = {UV_TTY, close_tty, stream_finish_close, stream_describe};
   (void)readable;
+  if (loop_of(loop)->simulator)
+    return UV_ENOTSUP;
   stream_init(loop, (uv_stream_t *)tty, &kind);
   transport_init((uv_stream_t *)tty);
   int directions = terminal_open(tty, fd);

@@ -11,6 +11,10 @@ enum {
 };
 
 int udp_socket(const struct udp *udp, uv_os_sock_t *socket) {
+  if (UNLIKELY(handle_has(udp, UDP_SIMULATED))) {
+    *socket = udp->simulated;
+    return udp->simulated ? 0 : UV_EBADF;
+  }
   uv_os_fd_t fd;
   int error = readiness_fd(&udp->readiness, &fd);
   if (!error)
@@ -60,7 +64,8 @@ int uv_udp_init_ex(uv_loop_t *loop, uv_udp_t *handle, unsigned int flags) {
   udp->sends = (struct request_queue){0};
   deferred_init(&udp->deferred);
   provider_of(udp)->init_udp(handle);
-  handle_set_to(udp, UDP_BATCHED, flags & UV_UDP_RECVMMSG && datagram_receives_batches());
+  bool can_batch = handle_has(udp, UDP_SIMULATED) || datagram_receives_batches();
+  handle_set_to(udp, UDP_BATCHED, flags & UV_UDP_RECVMMSG && can_batch);
 
   uv_os_sock_t socket;
   int error = family == AF_UNSPEC ? 0 : ensure_socket(udp, family, &socket);

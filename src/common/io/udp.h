@@ -14,6 +14,7 @@ enum {
   UDP_BACKLOGGED = 0x800, /* a send had to be queued, and not all are called back yet */
   UDP_SEND_BLOCKED = 0x1000,
   UDP_REPORTING = 0x2000, /* inside a send callback */
+  UDP_SIMULATED = 0x800000,
 };
 
 struct udp {
@@ -22,7 +23,10 @@ struct udp {
   size_t send_queue_count;
   struct deferred deferred;
   uv_alloc_cb alloc_cb;
-  struct readiness readiness;
+  union {
+    struct readiness readiness;
+    uv_os_sock_t simulated; /* with UDP_SIMULATED: the socket, or 0 */
+  };
   uv_udp_recv_cb recv_cb; /* NULL unless receiving */
   struct request_queue sends;
 };

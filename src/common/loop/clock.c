@@ -24,6 +24,8 @@ int xuv_set_clock(uv_loop_t *public, xuv_clock_mode mode) {
   if (mode != XUV_CLOCK_REAL && mode != XUV_CLOCK_VIRTUAL && mode != XUV_CLOCK_MANUAL)
     return UV_EINVAL;
   struct loop *loop = loop_of(public);
+  if (loop->simulator)
+    return UV_ENOTSUP;
   if (loop->clock != XUV_CLOCK_REAL)
     loop->clock_offset = loop->now - uv_hrtime(); /* wraps if the loop is behind, as it should */
   loop->clock = mode;
@@ -34,6 +36,8 @@ int xuv_clock_advance(uv_loop_t *public, uint64_t ns) {
   struct loop *loop = loop_of(public);
   if (loop->clock == XUV_CLOCK_REAL)
     return UV_EINVAL;
+  if (loop->simulator)
+    return UV_ENOTSUP;
   if (saturating_add(loop->now, ns) > LATEST_TIME)
     return UV_ERANGE;
   loop->now += ns;

@@ -13,6 +13,8 @@ void tasks_drain(struct loop *loop);
 #define DISPATCH(state, kind, callback, ...)                                                       \
   do {                                                                                             \
     struct loop *dispatching = (state);                                                            \
+    if (UNLIKELY(dispatching->simulator))                                                          \
+      dispatching->simulator->note_call(dispatching, kind, (any_function)(callback));              \
     if (UNLIKELY(dispatching->observer)) {                                                         \
       struct call call = {kind, (any_function)(callback), 0};                                      \
       dispatching->observer_hooks->enter(dispatching, &call);                                      \

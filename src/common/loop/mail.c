@@ -11,6 +11,13 @@ enum {
 
 static struct mail sleep_mark;
 
+static void wake(struct loop *loop) {
+  if (UNLIKELY(loop->simulator))
+    loop->simulator->wake(loop);
+  else
+    poller_wake(&loop->poller);
+}
+
 void mail_send(struct loop *loop, struct mail *mail) {
   struct mailbox *mailbox = &loop->mailbox;
   struct mail *top = atomic_load_relaxed(&mailbox->inbox);
@@ -20,7 +27,7 @@ void mail_send(struct loop *loop, struct mail *mail) {
 
   /* Only this sender may still touch the loop: mailbox_close() waits for it. */
   if (top == &sleep_mark) {
-    poller_wake(&loop->poller);
+    wake(loop);
     atomic_fetch_add(&mailbox->wakes_done, 1);
   }
 }
@@ -124,7 +131,7 @@ void mailbox_awake(struct loop *loop) {
 
 void mailbox_leave(struct loop *loop) {
   if (!mailbox_sleep(loop))
-    poller_wake(&loop->poller);
+    wake(loop);
 }
 
 void mailbox_open(struct loop *loop) {

@@ -45,6 +45,15 @@ void asyncs_after_fork(struct loop *loop);
 /* Drains, if the loop's rule says to or a tick or microtask was left over. */
 void tasks_end_phase(struct loop *loop);
 
+/* uv_run(), whatever the loop. */
+int loop_run(struct loop *loop, uv_run_mode mode);
+
+/* For a world, which does its hosts' waiting. The first runs a live loop up to its next wait: from
+ * the end of the last one if it `was_waiting`, else from the start of uv_run(). It returns whether
+ * the loop waits now. The second gives the time at which the loop must run again, or NEVER. */
+bool loop_take_turn(struct loop *loop, bool was_waiting);
+uint64_t loop_next_turn(struct loop *loop);
+
 /* Frees a closed loop's state. */
 void loop_destroy(struct loop *loop);
 

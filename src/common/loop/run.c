@@ -41,9 +41,7 @@ static inline void phase_enter(struct loop *loop, enum phase phase) {
   phase_note(loop, phase);
 }
 
-static void run_iteration(struct loop *loop, uv_run_mode mode) {
-  bool mode_blocks = mode == UV_RUN_DEFAULT || (mode == UV_RUN_ONCE && !has_idle_or_pending(loop));
-
+static inline void run_until_wait(struct loop *loop) {
   phase_enter(loop, PHASE_PENDING);
   deferred_run(&loop->pending);
 
@@ -55,7 +53,10 @@ static void run_iteration(struct loop *loop, uv_run_mode mode) {
 
   phase_enter(loop, PHASE_WAIT);
   loop->metrics.iterations++;
-  poll_for_io(loop, mode_blocks && may_block(loop));
+}
+
+static inline void run_from_wait(struct loop *loop, bool may_wait) {
+  poll_for_io(loop, may_wait);
   for (int round = 0; round < PENDING_ROUNDS && !list_is_empty(&loop->pending); round++)
     deferred_run(&loop->pending);
 
@@ -70,6 +71,12 @@ static void run_iteration(struct loop *loop, uv_run_mode mode) {
   clock_refresh(loop);
   timers_run(loop);
   deferred_run(&loop->trailing);
+}
+
+static void run_iteration(struct loop *loop, uv_run_mode mode) {
+  bool mode_blocks = mode == UV_RUN_DEFAULT || (mode == UV_RUN_ONCE && !has_idle_or_pending(loop));
+  run_until_wait(loop);
+  run_from_wait(loop, mode_blocks && may_block(loop));
 }
 
 /* The poll reads the clock anyway, so it is read before only if a callback could see it. */
@@ -103,8 +110,8 @@ static bool run(struct loop *loop, uv_run_mode mode) {
   return stopped_first || is_alive(loop);
 }
 
-int uv_run(uv_loop_t *public, uv_run_mode mode) {
-  struct loop *loop = loop_of(public);
+int loop_run(struct loop *loop, uv_run_mode mode) {
+  uv_loop_t *public = loop->public;
   loop_check_thread(loop, NULL, "run the loop");
   bool inside_a_task = loop->tasks.draining;
   loop->tasks.draining = false;
@@ -127,6 +134,40 @@ int uv_run(uv_loop_t *public, uv_run_mode mode) {
   return alive;
 }
 
+int uv_run(uv_loop_t *public, uv_run_mode mode) {
+  struct loop *loop = loop_of(public);
+  return UNLIKELY(loop->simulator) ? loop->simulator->run(loop, mode) : loop_run(loop, mode);
+}
+
+bool loop_take_turn(struct loop *loop, bool was_waiting) {
+  loop->depth++;
+  mailbox_awake(loop);
+  clock_update(loop);
+  if (was_waiting) {
+    run_from_wait(loop, false);
+  } else {
+    phase_note(loop, PHASE_PENDING);
+    tasks_drain(loop);
+    phase_note(loop, PHASE_TIMERS);
+    timers_run(loop);
+  }
+  bool waits = is_alive(loop) && !loop->public->stop_flag;
+  if (waits)
+    run_until_wait(loop);
+  phase_enter(loop, PHASE_NONE);
+  if (--loop->depth == 0 && loop->closed)
+    loop_destroy(loop);
+  return waits;
+}
+
+uint64_t loop_next_turn(struct loop *loop) {
+  mailbox_awake(loop);
+  bool has_mail = !mailbox_sleep(loop);
+  if (!is_alive(loop))
+    return NEVER;
+  return has_mail || !may_block(loop) ? 0 : timers_next(loop);
+}
+
 void uv_stop(uv_loop_t *loop) {
   if (loop_of(loop))
     loop_check_thread(loop_of(loop), NULL, "stop the loop");
@@ -140,7 +181,7 @@ int uv_loop_alive(const uv_loop_t *loop) {
 /* A waiter gives up its work at the next poll. */
 int uv_backend_fd(const uv_loop_t *public) {
   struct loop *loop = loop_of(public);
-  if (!loop)
+  if (!loop || loop->simulator)
     return -1;
   if (!atomic_exchange(&loop->is_embedded, true) && atomic_load(&loop->waiter))
     poller_wake(&loop->poller);
@@ -156,7 +197,7 @@ int uv_backend_timeout(const uv_loop_t *public) {
     return 0;
   if (deadline == NEVER && loop->timers.heap.count == 0)
     return -1;
-  if (loop->clock != XUV_CLOCK_REAL)
+  if (loop->clock != XUV_CLOCK_REAL && !loop->simulator)
     return loop->clock == XUV_CLOCK_VIRTUAL && loop->jobs == 0 ? 0 : -1;
   return (int)SMALLER((deadline - loop->now - 1) / NS_PER_MS + 1, INT_MAX);
 }

@@ -138,9 +138,23 @@ static bool poll_once(struct loop *loop, uint64_t deadline, struct poller_event 
   return delivered > 0;
 }
 
+static void poll_world(struct loop *loop, uint64_t deadline) {
+  loop->simulator->wait(loop, deadline);
+  clock_update(loop);
+  phase_note(loop, PHASE_POLL);
+  unsigned delivered = loop->simulator->deliver(loop);
+  unsigned mailed = mailbox_has_mail(&loop->mailbox) ? deliver_mail(loop, true) : 0;
+  loop->polls_caught_up += mailed < MAIL_BATCH;
+  loop->metrics.events += delivered + mailed;
+}
+
 void poll_for_io(struct loop *loop, bool may_block) {
   struct poller_event events[POLLER_BATCH];
   uint64_t deadline = may_block ? timers_next(loop) : 0;
+  if (UNLIKELY(loop->simulator)) {
+    poll_world(loop, deadline);
+    return;
+  }
   if (may_block && deadline != NEVER)
     clock_refresh(loop);
 

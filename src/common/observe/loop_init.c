@@ -6,13 +6,16 @@
 static uv_loop_t default_loop;
 
 int uv_loop_init(uv_loop_t *loop) {
-  int error = loop_open(loop);
+  int error = simulated_loop(NULL) ? UV_ENOTSUP : loop_open(loop);
   if (!error)
     observer_loop_opened(loop_of(loop));
   return error;
 }
 
 uv_loop_t *uv_default_loop(void) {
+  const struct loop *host = simulated_loop(NULL);
+  if (UNLIKELY(host))
+    return host->public;
   return loop_of(&default_loop) || uv_loop_init(&default_loop) == 0 ? &default_loop : NULL;
 }
 

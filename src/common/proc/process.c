@@ -102,6 +102,8 @@ static void set_directions(void *pipe, unsigned flags) {
 }
 
 static int spawn(uv_process_t *handle, uv_process_options_t options, const xuv_pty_options_t *pty) {
+  if (handle_loop(handle)->simulator)
+    return UV_ENOTSUP;
   char *name_only[] = {(char *)options.file, NULL};
   if (!options.args || !options.args[0])
     options.args = name_only;
@@ -146,6 +148,8 @@ int xuv_process_watch(uv_loop_t *loop, uv_process_t *handle, uv_pid_t pid, uv_ex
   process_init(loop, handle);
   if (pid <= 0)
     return UV_EINVAL;
+  if (loop_of(loop)->simulator)
+    return UV_ENOTSUP;
   handle->pid = pid;
   handle->exit_cb = exit_cb;
   int error = child_watch(handle, &process_of(handle)->child);

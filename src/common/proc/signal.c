@@ -182,6 +182,8 @@ static int start(uv_signal_t *handle, uv_signal_cb signal_cb, int signum, bool o
   struct signal *self = signal_of(handle);
   if (signum == 0 || handle_is_closing(handle))
     return UV_EINVAL;
+  if (handle_loop(handle)->simulator)
+    return UV_ENOTSUP;
   if (signum != self->signum) {
     uv_signal_stop(handle);
     if (signum < 0 || signum > LAST_SIGNAL)

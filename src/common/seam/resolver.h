@@ -4,10 +4,10 @@
 
 #include "base/base.h"
 
-/* getaddrinfo() for an ASCII `node`, giving 0, a UV_EAI_* or the system's error. The OS also
- * supplies uv_freeaddrinfo(). */
+/* getaddrinfo() for an ASCII `node`, giving 0, a UV_EAI_* or the system's error. */
 int resolver_find_addresses(const char *node, const char *service, const struct addrinfo *hints,
                             struct addrinfo **result);
+void resolver_free_addresses(struct addrinfo *addresses);
 
 /* Opens the hosts file for reading, as os_fs_open() does. */
 uv_file resolver_open_hosts_file(void);

@@ -3,6 +3,8 @@
 
 #include <limits.h>
 
+#include "loop/loop.h"
+
 /* Appends `item`, which owns `text`: NULL if that could not be allocated, and freed on failure. */
 static int append(struct inventory *list, const void *item, size_t size, char *text) {
   if (text == NULL)
@@ -102,7 +104,8 @@ int uv_interface_addresses(uv_interface_address_t **addresses, int *count) {
     return UV_EINVAL;
 
   struct inventory list = {0};
-  int error = os_list_addresses(&list);
+  struct loop *host = simulated_loop(NULL);
+  int error = host ? host->simulator->list_addresses(host, &list) : os_list_addresses(&list);
   if (error)
     uv_free_interface_addresses(list.items, list.count);
   *addresses = error ? NULL : list.items;

@@ -1,4 +1,5 @@
 /* The functions that answer with text in the user's buffer: folders, variables and names. */
+#include "loop/loop.h"
 #include "system/system.h"
 
 int reply_copy(const char *text, char **copy) {
@@ -60,7 +61,10 @@ int uv_os_unsetenv(const char *name) {
 }
 
 int uv_os_gethostname(char *buffer, size_t *size) {
-  return reply_is_possible(buffer, size) ? os_host_name(buffer, size) : UV_EINVAL;
+  if (!reply_is_possible(buffer, size))
+    return UV_EINVAL;
+  struct loop *host = simulated_loop(NULL);
+  return host ? host->simulator->host_name(host, buffer, size) : os_host_name(buffer, size);
 }
 
 int uv_if_indextoname(unsigned int ifindex, char *buffer, size_t *size) {

@@ -80,8 +80,12 @@ static void find_addresses(void *request) {
   uv_getaddrinfo_t *req = request;
   struct address_lookup *lookup = request;
   const struct query *query = lookup->query;
+  struct loop *host = simulated_loop(req->loop);
   if (query->service && dns_port_is_out_of_range(query->service))
     lookup->result = UV_EAI_SERVICE;
+  else if (host)
+    lookup->result = host->simulator->find_addresses(host, query->node, query->service,
+                                                     query->hints, &req->addrinfo);
   else if (query->for_connect)
     lookup->result = find_for_connect(query, &req->addrinfo);
   else
@@ -144,6 +148,13 @@ int uv_getaddrinfo(uv_loop_t *loop, uv_getaddrinfo_t *req, uv_getaddrinfo_cb get
   return look_up(loop, req, getaddrinfo_cb, node, service, hints, false);
 }
 
+void uv_freeaddrinfo(struct addrinfo *ai) {
+  if (ai && ai->ai_flags & ADDRESSES_SIMULATED)
+    memory_free(ai);
+  else if (ai)
+    resolver_free_addresses(ai);
+}
+
 int dns_find_family(uv_loop_t *loop, uv_getaddrinfo_t *req, uv_getaddrinfo_cb cb, const char *host,
                     const char *service, int family) {
   struct addrinfo hints = {.ai_family = family, .ai_socktype = SOCK_STREAM};
@@ -153,8 +164,11 @@ int dns_find_family(uv_loop_t *loop, uv_getaddrinfo_t *req, uv_getaddrinfo_cb cb
 static void find_names(void *request) {
   uv_getnameinfo_t *req = request;
   struct name_lookup *lookup = request;
-  lookup->result = resolver_find_names((struct sockaddr *)&lookup->address, lookup->flags,
-                                       req->host, req->service);
+  const struct sockaddr *address = (struct sockaddr *)&lookup->address;
+  struct loop *host = simulated_loop(req->loop);
+  lookup->result =
+      host ? host->simulator->find_names(host, address, lookup->flags, req->host, req->service)
+           : resolver_find_names(address, lookup->flags, req->host, req->service);
 }
 
 static void deliver_names(struct loop *loop, void *request, int status) {

@@ -24,8 +24,11 @@ static struct fs_task *task_of(uv_fs_t *req) {
 
 static void run(void *request) {
   struct fs_task *task = task_of(request);
+  struct loop *host = simulated_loop(((uv_fs_t *)request)->loop);
   if (task)
     task->run(task);
+  else if (UNLIKELY(host))
+    host->simulator->perform(host, request);
   else
     fs_shortcut_watch(request, fs_perform);
 }

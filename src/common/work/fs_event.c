@@ -135,6 +135,8 @@ int uv_fs_event_start(uv_fs_event_t *handle, uv_fs_event_cb cb, const char *path
                       unsigned int flags) {
   if (handle_is_active(handle) || handle_is_closing(handle) || !cb || !path)
     return UV_EINVAL;
+  if (handle_loop(handle)->simulator)
+    return UV_ENOTSUP;
   size_t size = strlen(path) + 1;
   struct subscription *subscription = memory_allocate(sizeof *subscription + size);
   if (!subscription)

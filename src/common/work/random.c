@@ -13,9 +13,17 @@ struct draw {
 };
 OVERLAY(draw, uv_random_t)
 
+static int draw_bytes(const uv_loop_t *loop, void *buffer, size_t size) {
+  struct loop *host = simulated_loop(loop);
+  if (!host || !buffer)
+    return os_random(buffer, size);
+  host->simulator->fill_random(host, buffer, size);
+  return 0;
+}
+
 static void fill(void *request) {
   struct draw *draw = request;
-  draw->result = os_random(draw->buffer, draw->size);
+  draw->result = draw_bytes(draw->loop, draw->buffer, draw->size);
 }
 
 static void deliver(struct loop *loop, void *request, int status) {
@@ -32,7 +40,7 @@ int uv_random(uv_loop_t *loop, uv_random_t *req, void *buf, size_t buflen, unsig
   if (flags != 0)
     return UV_EINVAL;
   if (!cb)
-    return os_random(buf, buflen);
+    return draw_bytes(loop, buf, buflen);
   int error = loop && req ? request_check(loop_of(loop), req) : UV_EINVAL;
   if (error)
     return error;

@@ -1,6 +1,8 @@
 /* The calls on threads that have arguments to check. */
 #include "seam/thread.h"
 
+#include "loop/loop.h"
+
 int uv_thread_create(uv_thread_t *tid, uv_thread_cb entry, void *arg) {
   return uv_thread_create_ex(tid, NULL, entry, arg);
 }
@@ -9,6 +11,8 @@ int uv_thread_create_ex(uv_thread_t *tid, const uv_thread_options_t *params, uv_
                         void *arg) {
   if (!tid || !entry)
     return UV_EINVAL;
+  if (simulated_loop(NULL))
+    return UV_ENOTSUP;
   bool has_size = params && params->flags & UV_THREAD_HAS_STACK_SIZE;
   return thread_start(tid, has_size ? params->stack_size : 0, entry, arg);
 }

@@ -1,7 +1,7 @@
 /* The clocks, and sleeping. */
 #include "seam/os.h"
 
-#include <uv.h>
+#include "base/base.h"
 
 #include <errno.h>
 #include <sched.h>

@@ -1,5 +1,6 @@
 /* Making, changing and removing the names in folders. */
 #include "fs/file.h"
+#include "seam/resolver.h"
 
 enum {
   DISPOSITION_EXTENDED = 21, /* FileDispositionInfoEx */
@@ -98,7 +99,7 @@ static int make_temporary(char *pattern, int (*make)(const char *path)) {
   int result = UV_EEXIST;
   for (int attempt = 0; result == UV_EEXIST && attempt < TEMPORARY_ATTEMPTS; attempt++) {
     uint64_t bits;
-    int error = uv_random(NULL, NULL, &bits, sizeof bits, 0, NULL);
+    int error = os_random(&bits, sizeof bits);
     if (error)
       return error;
     for (int i = 0; i < PATTERN_MARKS; i++, bits /= sizeof alphabet - 1)

@@ -1,6 +1,7 @@
 /* Connected pairs of pipe ends. Those of CreatePipe() cannot be overlapped, so these have names. */
 #include "pipe/pipe.h"
 #include "pipe/state.h"
+#include "seam/resolver.h"
 
 #include <fcntl.h>
 #include <io.h>
@@ -20,7 +21,7 @@ static DWORD overlap_for(unsigned flags) {
 static int create_pair(unsigned server_flags, unsigned client_flags, bool inheritable,
                        struct pair *pair) {
   unsigned long long random[2];
-  int error = uv_random(NULL, NULL, random, sizeof random, 0, NULL);
+  int error = os_random(random, sizeof random);
   if (error)
     return error;
   char name[64];
