@@ -11,6 +11,7 @@
 #include "xuv/pool.h"
 #include "xuv/process.h"
 #include "xuv/scope.h"
+#include "xuv/simulation.h"
 #include "xuv/stream.h"
 #include "xuv/tasks.h"
 #include "xuv/threads.h"

@@ -106,7 +106,8 @@ static void recover(struct replica *replica, uv_loop_t *loop) {
   uv_buf_t room = uv_buf_init((char *)&record, sizeof record);
   int flags = UV_FS_O_CREAT | UV_FS_O_RDWR;
   int64_t size = 0;
-  uv_file log = replica->log = must(uv_fs_open(loop, &request, replica->log_path, flags, 0600, NULL), "the log");
+  uv_file log = replica->log =
+      must(uv_fs_open(loop, &request, replica->log_path, flags, 0600, NULL), "the log");
   while (MUST(uv_fs_read(loop, &request, log, &room, 1, size, NULL)) == sizeof record &&
          record.checksum == record_checksum(&record)) {
     apply(replica, &record);

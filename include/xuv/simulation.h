@@ -93,11 +93,11 @@ UV_EXTERN uv_loop_t *xuv_host_loop(xuv_host_t *host);
 
 /** Cuts the host's power. Its sockets vanish without a word to their peers, and what it wrote to
  *  files and did not sync is kept, torn or dropped. Then, so that its program can free memory, its
- *  requests are cancelled, its handles and its loop are closed, and `end_cb` is called. Nothing that
- *  those callbacks do reaches the network or a file. If the host's own code is running, they come
- *  when that returns.
- *  @return 0, UV_EINVAL for NULL, UV_EALREADY if it is down, or the error of rewriting a file, after
- *  which it is down too. */
+ *  requests are cancelled, its handles and its loop are closed, and `end_cb` is called. Nothing
+ * that those callbacks do reaches the network or a file. If the host's own code is running, they
+ * come when that returns.
+ *  @return 0, UV_EINVAL for NULL, UV_EALREADY if it is down, or the error of rewriting a file,
+ * after which it is down too. */
 UV_EXTERN int xuv_host_crash(xuv_host_t *host);
 
 /** Gives a host that has crashed, or closed its loop, a new loop, and calls its `start_cb`.
@@ -110,13 +110,13 @@ UV_EXTERN int xuv_host_restart(xuv_host_t *host);
 
 /** One direction between two hosts. Chances are from 0 to 1. All zero is perfect and instant. */
 typedef struct xuv_link_s {
-  uint64_t latency;   /**< The least that a packet takes. */
-  uint64_t jitter;    /**< Up to this much more, at random. Packets still keep their order. */
-  uint64_t bandwidth; /**< In bytes a second; 0 is unlimited. */
-  double loss;        /**< Of a packet. TCP sends it again, later. */
-  double duplication; /**< Of a datagram. */
-  double reordering;  /**< Of a datagram being held back, for later ones to pass. */
-  double splitting;   /**< Of a TCP write being cut at a random place. */
+  uint64_t latency;     /**< The least that a packet takes. */
+  uint64_t jitter;      /**< Up to this much more, at random. Packets still keep their order. */
+  uint64_t bandwidth;   /**< In bytes a second; 0 is unlimited. */
+  double loss;          /**< Of a packet. TCP sends it again, later. */
+  double duplication;   /**< Of a datagram. */
+  double reordering;    /**< Of a datagram being held back, for later ones to pass. */
+  double splitting;     /**< Of a TCP write being cut at a random place. */
   uint64_t reserved[4]; /**< Must be zero. */
 } xuv_link_t;
 

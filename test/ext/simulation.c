@@ -1,4 +1,5 @@
-/* Simulated worlds: time, hosts, jobs, lookups, what is refused, and what a world tells of itself. */
+/* Simulated worlds: time, hosts, jobs, lookups, what is refused, and what a world tells of itself.
+ */
 #include <signal.h>
 
 #include "simulated.h"
@@ -325,8 +326,8 @@ static int create(xuv_host_options_t options) {
 }
 
 WORLD_TEST(bad_hosts_and_links_are_refused) {
-  static const char *const addresses[] = {"", " 10.1.1.1", "::2", "0.0.0.0", "127.0.0.2",
-                                          "224.0.0.1"};
+  static const char *const addresses[] = {"",        " 10.1.1.1", "::2",
+                                          "0.0.0.0", "127.0.0.2", "224.0.0.1"};
   memset(text, 'a', 254);
   const char *const names[] = {NULL, "", "two words", "dot.", text};
   for (size_t i = 0; i < COUNT_OF(names); i++)

@@ -143,7 +143,8 @@ TEST_BARE(a_file_opened_to_sync_each_write_loses_none) {
 
 WORLD_TEST(a_crash_closes_the_hosts_descriptors_and_leaves_other_hosts_files) {
   uv_file mine = open_file("mine", 0);
-  uv_file theirs = cleaned(uv_fs_open(BOB, &request, "file", UV_FS_O_CREAT | UV_FS_O_RDWR, 0600, 0));
+  uv_file theirs =
+      cleaned(uv_fs_open(BOB, &request, "file", UV_FS_O_CREAT | UV_FS_O_RDWR, 0600, 0));
   EXPECT_EQ(cleaned(uv_fs_write(BOB, &request, theirs, text_buffer("bob"), 1, -1, NULL)), 3);
   EXPECT_OK(xuv_host_crash(alice));
   EXPECT_ERROR(cleaned(uv_fs_fstat(NULL, &request, mine, NULL)), UV_EBADF);

@@ -7,6 +7,7 @@
 #include "loop/mail.h"
 #include "seam/observer.h"
 #include "seam/poller.h"
+#include "seam/simulator.h"
 #include "xuv.h"
 
 enum hook_kind {
@@ -18,6 +19,7 @@ enum hook_kind {
 
 /* State that a higher layer attaches to a loop on first use, by storing it in `parts`. */
 enum loop_part_id {
+  PART_HOST, /* of a simulated world */
   PART_OBSERVER,
   PART_POOL,
   PART_FS,
@@ -84,9 +86,10 @@ struct loop {
   uv_loop_t *public;
   struct observer *observer; /* NULL unless something is watching */
   const struct observer_hooks *observer_hooks;
-  bool drain_wanted;   /* a callback must be followed by tasks_drain() */
-  bool clock_is_stale; /* user code has run since `now` was read */
-  bool closed;         /* by a callback, so the outermost uv_run() frees it */
+  const struct simulator *simulator; /* NULL unless it is a simulated host's */
+  bool drain_wanted;                 /* a callback must be followed by tasks_drain() */
+  bool clock_is_stale;               /* user code has run since `now` was read */
+  bool closed;                       /* by a callback, so the outermost uv_run() frees it */
   bool wants_idle_time;
   bool wants_io_uring;  /* UV_LOOP_USE_IO_URING_SQPOLL */
   bool may_spin;        /* set by the pool: waiting busily for a job can pay */
@@ -145,6 +148,11 @@ struct loop {
 /* All of uv_loop_init() but the observer. */
 int loop_open(uv_loop_t *public);
 
+/* `given` if that is a simulated host's loop, else the loop of the host whose code is calling, else
+ * NULL. `given` may be NULL. Until simulator_install() this is one test. */
+struct loop *simulated_loop(const uv_loop_t *given);
+void simulator_install(const struct simulator *simulator);
+
 static inline struct loop *loop_of(const uv_loop_t *loop) {
   return loop->internal_fields;
 }
@@ -155,7 +163,14 @@ static inline struct list *loop_handles(const struct loop *loop) {
 
 /* The loop's time as it would be after an update. */
 static inline uint64_t clock_read(const struct loop *loop) {
-  return loop->clock == XUV_CLOCK_REAL ? uv_hrtime() + loop->clock_offset : loop->now;
+  if (loop->clock == XUV_CLOCK_REAL)
+    return uv_hrtime() + loop->clock_offset;
+  return loop->simulator ? loop->simulator->now(loop) : loop->now;
+}
+
+/* The first check of a call that reaches what no world simulates. */
+static inline int loop_check_real(const struct loop *loop) {
+  return UNLIKELY(loop->simulator) ? UV_ENOTSUP : 0;
 }
 
 /* When a handle or request was made: the loop's time in ms, wrapped to a word. */

@@ -35,9 +35,9 @@ struct simulator {
   void (*sleep)(struct loop *loop, uint64_t ns);
   void (*fill_random)(struct loop *loop, void *buffer, size_t size);
 
-  /* As pool_add() and pool_withdraw(). */
+  /* As pool_add(); and pool_withdraw() for a job that is JOB_CANCELABLE. */
   int (*add_job)(struct loop *loop, const void *pool, void *job);
-  bool (*withdraw_job)(struct loop *loop, void *job);
+  void (*withdraw_job)(void *job);
 
   /* As fs_perform(). */
   void (*perform)(struct loop *loop, uv_fs_t *req);

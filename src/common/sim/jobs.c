@@ -1,5 +1,5 @@
-/* A host's pool. A job runs on the world's thread after one seeded delay, and reaches its loop after
- * another, so jobs overtake each other at both points. */
+/* A host's pool. A job runs on the world's thread after one seeded delay, and reaches its loop
+ * after another, so jobs overtake each other at both points. */
 #include "base/memory.h"
 #include "sim/world.h"
 #include "work/workers.h"
@@ -67,7 +67,7 @@ static void run(struct simulated_job *job) {
   host->awake_at = 0;
   atomic_fetch_and(&job->job->state, ~(unsigned)JOB_CANCELABLE);
   journal_note(host, "job", NULL, NULL, 0);
-  job_run(job->job);
+  job_run(job->job, NULL);
   set_stage(job, STAGE_DONE);
   host->awake_at = awake_at;
   host_leave(host, outer);
@@ -106,10 +106,8 @@ int jobs_add(struct loop *loop, const void *chosen, void *request) {
   return 0;
 }
 
-bool jobs_withdraw(struct loop *loop, void *request) {
-  (void)loop;
+void jobs_withdraw(void *request) {
   remove_job(job_at(job_of(request)->link.next));
-  return true;
 }
 
 void jobs_abandon(xuv_host_t *host) {

@@ -133,8 +133,8 @@ unsigned sockets_deliver(struct loop *loop) {
 
 static int create(int family, int type, uv_os_sock_t *created) {
   struct socket *socket;
-  int error =
-      family == AF_INET || family == AF_INET6 ? socket_make(family, type, &socket) : UV_EAFNOSUPPORT;
+  int error = family == AF_INET || family == AF_INET6 ? socket_make(family, type, &socket)
+                                                      : UV_EAFNOSUPPORT;
   if (!error)
     *created = socket->number;
   return error;

@@ -188,7 +188,8 @@ int unsynced_tear(xuv_host_t *host, struct written_file *file) {
   LIST_EACH(node, &file->changes) {
     struct change *change = CONTAINER_OF(node, struct change, link);
     size_t size = change->new_size;
-    bool survives = index < kept || (index > kept && is_scattered && world_chance(world, CERTAIN / 2));
+    bool survives =
+        index < kept || (index > kept && is_scattered && world_chance(world, CERTAIN / 2));
     if (index++ == kept && size > 0 && world_chance(world, CERTAIN / 2)) {
       size = (size_t)xuv_world_random(world, size);
       survives = size > 0;

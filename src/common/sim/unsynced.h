@@ -1,4 +1,5 @@
-/* What a host has done to a file since it was last synced, kept so that a crash can take it back. */
+/* What a host has done to a file since it was last synced, kept so that a crash can take it back.
+ */
 #ifndef XUV_SIM_UNSYNCED_H
 #define XUV_SIM_UNSYNCED_H
 

@@ -67,11 +67,11 @@ struct xuv_host_s {
 
   enum host_state state;
   struct event turn;
-  unsigned entered;     /* calls of its code that are in progress */
-  bool is_taking_turn;  /* rather than inside the user's uv_run() */
-  bool is_waiting;      /* its last turn ended at a wait */
-  uint64_t awake_at;    /* uv_sleep() puts its time ahead of the world's */
-  uint64_t next_poll;   /* an iteration takes time, or a busy loop would stop the clock */
+  unsigned entered;    /* calls of its code that are in progress */
+  bool is_taking_turn; /* rather than inside the user's uv_run() */
+  bool is_waiting;     /* its last turn ended at a wait */
+  uint64_t awake_at;   /* uv_sleep() puts its time ahead of the world's */
+  uint64_t next_poll;  /* an iteration takes time, or a busy loop would stop the clock */
 
   struct list sockets;
   struct list ready; /* those of them with something to report */
@@ -168,7 +168,7 @@ void journal_note_host(xuv_host_t *host);
 /* jobs.c */
 
 int jobs_add(struct loop *loop, const void *pool, void *request);
-bool jobs_withdraw(struct loop *loop, void *request);
+void jobs_withdraw(void *request);
 
 /* Cancels the jobs that have not run, and completes the others. */
 void jobs_abandon(xuv_host_t *host);

@@ -60,10 +60,11 @@ static int enqueue(xuv_pool_t *pool, struct loop *loop, struct job *job, unsigne
     flags |= JOB_OBSERVED;
   atomic_store_relaxed(&job->state, pool->id << JOB_POOL_SHIFT | flags);
   loop->may_spin = pool->may_spin;
-  bool is_busy = job->type == UV_FS && loop->jobs > 1 && loop->depth > 0;
+  bool is_busy = job->type == UV_FS && loop->jobs > 1 && loop->depth > 0 && !loop->simulator;
   if (is_busy)
     loop->on_caught_up = hurry_file_jobs;
-  int error = pool_add(pool, job, is_busy);
+  int error = UNLIKELY(loop->simulator) ? loop->simulator->add_job(loop, pool, job)
+                                        : pool_add(pool, job, is_busy);
   if (error) {
     atomic_store_relaxed(&job->state, 0);
     if (flags & JOB_OBSERVED)
@@ -94,7 +95,7 @@ int job_continue(struct loop *loop, void *request) {
 
 enum job_start job_would_start(struct loop *loop) {
   xuv_pool_t *pool = pool_for(loop, UV_FS, NULL);
-  switch (pool ? atomic_load_relaxed(&pool->outlook) : OUTLOOK_FULL) {
+  switch (pool && !loop->simulator ? atomic_load_relaxed(&pool->outlook) : OUTLOOK_FULL) {
   case OUTLOOK_READY: return START_ON_SPINNING_WORKER;
   case OUTLOOK_FREE: return START_AFTER_WAKE_UP;
   default: return START_LATER;
@@ -141,6 +142,14 @@ void jobs_after_fork(struct loop *loop) {
   }
 }
 
+static bool withdraw(struct job *job, unsigned pool_id) {
+  struct loop *loop = job_loop(job);
+  if (!loop->simulator)
+    return pools_take(pool_id, job, pool_withdraw);
+  loop->simulator->withdraw_job(job);
+  return true;
+}
+
 int uv_cancel(uv_req_t *req) {
   if (req->type == UV_WRITE)
     return write_cancel((uv_write_t *)req);
@@ -150,7 +159,7 @@ int uv_cancel(uv_req_t *req) {
   unsigned state = atomic_load_relaxed(&job->state);
   if (state & JOB_CANCELED)
     return 0;
-  if (!(state & JOB_CANCELABLE) || !pools_take(state >> JOB_POOL_SHIFT, job, pool_withdraw)) {
+  if (!(state & JOB_CANCELABLE) || !withdraw(job, state >> JOB_POOL_SHIFT)) {
     atomic_fetch_or(&job->state, JOB_UNWANTED);
     return UV_EBUSY;
   }
@@ -160,7 +169,7 @@ int uv_cancel(uv_req_t *req) {
 
 void job_abandon(void *request) {
   struct job *job = job_of(request);
-  if (uv_cancel(request) == UV_EBUSY &&
+  if (uv_cancel(request) == UV_EBUSY && !job_loop(job)->simulator &&
       pools_take(atomic_load(&job->state) >> JOB_POOL_SHIFT, job, pool_abandon))
     cancel(job);
 }
