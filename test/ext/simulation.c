@@ -210,7 +210,7 @@ static void note_addresses(uv_getaddrinfo_t *request, int status, struct addrinf
     note("%s", status_name(status));
   for (const struct addrinfo *each = addresses; each; each = each->ai_next) {
     EXPECT_OK(uv_ip_name(each->ai_addr, text, sizeof text));
-    note("%s/%d", text, port_of((union address *)(void *)each->ai_addr));
+    note("%s/%d", text, ntohs(((struct sockaddr_in *)(void *)each->ai_addr)->sin_port));
   }
   uv_freeaddrinfo(addresses);
 }

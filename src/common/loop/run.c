@@ -111,7 +111,6 @@ static bool run(struct loop *loop, uv_run_mode mode) {
 }
 
 int loop_run(struct loop *loop, uv_run_mode mode) {
-  uv_loop_t *public = loop->public;
   loop_check_thread(loop, NULL, "run the loop");
   bool inside_a_task = loop->tasks.draining;
   loop->tasks.draining = false;

@@ -173,7 +173,7 @@ static int redo(const struct written_file *file, struct change *change, size_t s
   return move_all(os_fs_write, file->own, change->bytes + change->old_size, size, change->offset);
 }
 
-/* The first changes have reached the disk, and the next is torn or lost. Now and then the disk has
+/* The first changes have reached the disk, and the next is torn or lost. Half the time the disk has
  * also taken some of the later ones. */
 int unsynced_tear(xuv_host_t *host, struct written_file *file) {
   xuv_world_t *world = host->world;
@@ -183,7 +183,7 @@ int unsynced_tear(xuv_host_t *host, struct written_file *file) {
        node = node->previous, count++)
     error = undo(file, CONTAINER_OF(node, struct change, link));
   uint64_t kept = xuv_world_random(world, count + 1);
-  bool is_scattered = world_chance(world, CERTAIN / 4);
+  bool is_scattered = world_chance(world, CERTAIN / 2);
   uint64_t index = 0;
   LIST_EACH(node, &file->changes) {
     struct change *change = CONTAINER_OF(node, struct change, link);
