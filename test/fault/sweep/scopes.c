@@ -28,6 +28,7 @@ SCENARIO(scopes) {
   static uv_work_t work;
   static uv_getaddrinfo_t lookup;
   is_over = false;
+  allow_error(UV_ENOMEM); /* for a pool that cannot be made */
   faults_begin();
   TRY(xuv_scope_init(loop, &outer, on_over));
   TRY(xuv_scope_init(loop, &inner, NULL));
