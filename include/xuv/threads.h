@@ -21,9 +21,8 @@ UV_EXTERN int xuv_loop_unref(uv_loop_t *loop);
 
 typedef struct xuv_move_s xuv_move_t;
 
-/** Runs on the thread of the new loop, which the handle now belongs to. If `status` is an error the
- *  handle has lost its socket, and is only good for uv_close(): UV_ENOTSUP if that loop's sockets
- *  are not the OS's or, for UDP on Windows, a shortage. */
+/** Runs on the thread of the new loop, which the handle now belongs to. `status` is 0, except that
+ *  on Windows a shortage can cost a UDP handle its socket. It must still be closed. */
 typedef void (*xuv_move_cb)(xuv_move_t *move, int status);
 
 /** Owned by the caller, and must stay in place until its callback. It needs no initialisation. */
@@ -42,7 +41,8 @@ struct xuv_move_s {
  *  may use it. The move keeps both loops alive for as long as it needs them.
  *  @return 0, or an error that changes nothing: UV_EBUSY with a request, pump or filter on it, or
  *          while it receives with UV_UDP_RECVMMSG; UV_ENOTCONN if it is a listener or has nothing
- *          open; UV_ENOTSUP for other kinds of handle; UV_EINVAL if it is closing, or for NULL. */
+ *          open; UV_ENOTSUP for other kinds of handle, or a simulated loop; UV_EINVAL if it is
+ *          closing, or for NULL. */
 UV_EXTERN int xuv_move(xuv_move_t *move, uv_handle_t *handle, uv_loop_t *loop, xuv_move_cb cb);
 
 #ifdef __cplusplus

@@ -17,38 +17,23 @@ struct move {
 };
 OVERLAY(move, xuv_move_t)
 
-static bool has_system_sockets(const uv_handle_t *handle) {
-  return provider_of(handle)->create == provider_of_system()->create;
-}
-
 /* Arriving */
 
-static int open_stream(struct stream *stream) {
-  uv_stream_t *handle = stream_public(stream);
+static int open_stream(uv_stream_t *handle) {
   if (handle->type == UV_TCP && !handle_loop(handle)->provider)
     handle_loop(handle)->provider = provider_preferred(handle_loop(handle));
-  int error = has_system_sockets(&stream->handle) ? 0 : UV_ENOTSUP;
-  if (error) {
-    stream->operations->close(handle);
-    provider_of(handle)->init_stream(handle);
-    stream->role = ROLE_UNCONNECTED;
-    handle_clear(stream, STREAM_READABLE | STREAM_WRITABLE);
-  } else {
-    hand_over_stream_arrive(handle);
-  }
-  attachments_notify(stream, STREAM_ARRIVED, 0);
-  return error;
+  hand_over_stream_arrive(handle);
+  attachments_notify(stream_of(handle), STREAM_ARRIVED, 0);
+  return 0;
 }
 
 static int open_udp(uv_udp_t *handle) {
   uv_os_sock_t socket;
-  int error =
-      has_system_sockets((uv_handle_t *)handle) ? udp_socket(udp_of(handle), &socket) : UV_ENOTSUP;
+  int error = udp_socket(udp_of(handle), &socket);
   if (!error)
     error = readiness_udp_open(handle, socket, SOCKET_OURS);
   if (error) {
     readiness_udp_close(handle);
-    provider_of(handle)->init_udp(handle);
     handle_clear(handle, UDP_BOUND | UDP_CONNECTED);
   }
   return error;
@@ -61,8 +46,8 @@ static void arrive(struct loop *loop, struct mail *mail) {
   atomic_fetch_sub(&loop->posts, 1);
   handle_init(loop->public, handle, move->kind);
   handle->flags = flags;
-  int status = handle->type == UV_UDP ? open_udp((uv_udp_t *)handle)
-                                      : open_stream(stream_of((uv_stream_t *)handle));
+  int status =
+      handle->type == UV_UDP ? open_udp((uv_udp_t *)handle) : open_stream((uv_stream_t *)handle);
   DISPATCH(loop, "move", move->callback, (xuv_move_t *)move, status);
 }
 
@@ -109,9 +94,9 @@ static int stop_udp(struct udp *udp) {
   return 0;
 }
 
-static int stop(uv_handle_t *handle) {
+static int stop(uv_handle_t *handle, const struct loop *to) {
   if ((handle->type != UV_TCP && handle->type != UV_NAMED_PIPE && handle->type != UV_UDP) ||
-      !has_system_sockets(handle))
+      handle_loop(handle)->simulator || to->simulator)
     return UV_ENOTSUP;
   return handle->type == UV_UDP ? stop_udp(udp_of((uv_udp_t *)handle))
                                 : stop_stream(stream_of((uv_stream_t *)handle));
@@ -121,7 +106,7 @@ int xuv_move(xuv_move_t *public, uv_handle_t *handle, uv_loop_t *loop, xuv_move_
   if (!public || !handle || !loop || !loop_of(loop) || !cb || handle_is_closing(handle))
     return UV_EINVAL;
   loop_check_thread(handle_loop(handle), handle, "move a handle");
-  int error = stop(handle);
+  int error = stop(handle, loop_of(loop));
   if (error)
     return error;
   struct move *move = move_of(public);

@@ -18,6 +18,7 @@ struct query {
   const struct addrinfo *hints;
   struct addrinfo hints_copy;
   bool for_connect;
+  atomic_uint others; /* owners but one: a worker that has detached owns it too */
   char text[];
 };
 
@@ -63,6 +64,11 @@ static struct query *copy_query(const char *node, const char *service,
   return query;
 }
 
+static void release_query(struct query *query) {
+  if (atomic_fetch_sub(&query->others, 1) == 0)
+    memory_free(query);
+}
+
 bool dns_port_is_out_of_range(const char *service) {
   long port = strtol(service, NULL, 10);
   return port < 0 || port > UINT16_MAX;
@@ -76,6 +82,26 @@ static int find_for_connect(const struct query *query, struct addrinfo **result)
   return resolver_find_addresses(name, query->service, query->hints, result);
 }
 
+static void ask_resolver_for_addresses(uv_getaddrinfo_t *req) {
+  struct query *query = address_lookup_of(req)->query;
+  struct addrinfo *addresses = NULL;
+  int result = UV_EAI_CANCELED;
+  bool is_wanted;
+  atomic_fetch_add(&query->others, 1);
+  struct worker *worker = job_detach(req, &is_wanted);
+  if (is_wanted && query->for_connect)
+    result = find_for_connect(query, &addresses);
+  else if (is_wanted)
+    result = resolver_find_addresses(query->node, query->service, query->hints, &addresses);
+  release_query(query);
+  if (job_reattach(worker)) {
+    address_lookup_of(req)->result = result;
+    req->addrinfo = addresses;
+  } else if (!result) {
+    resolver_free_addresses(addresses);
+  }
+}
+
 static void find_addresses(void *request) {
   uv_getaddrinfo_t *req = request;
   struct address_lookup *lookup = request;
@@ -86,18 +112,15 @@ static void find_addresses(void *request) {
   else if (host)
     lookup->result = host->simulator->find_addresses(host, query->node, query->service,
                                                      query->hints, &req->addrinfo);
-  else if (query->for_connect)
-    lookup->result = find_for_connect(query, &req->addrinfo);
   else
-    lookup->result =
-        resolver_find_addresses(query->node, query->service, query->hints, &req->addrinfo);
+    ask_resolver_for_addresses(req);
 }
 
 static void deliver_addresses(struct loop *loop, void *request, int status) {
   uv_getaddrinfo_t *req = request;
   struct address_lookup *lookup = request;
   int result = status ? UV_EAI_CANCELED : lookup->result;
-  memory_free(lookup->query);
+  release_query(lookup->query);
   if (result)
     req->addrinfo = NULL;
   DISPATCH(loop, "getaddrinfo", lookup->callback, req, result, req->addrinfo);
@@ -139,7 +162,7 @@ static int look_up(uv_loop_t *loop, uv_getaddrinfo_t *req, uv_getaddrinfo_cb get
     error = job_submit(loop_of(loop), req, &kind);
   }
   if (error || !getaddrinfo_cb)
-    memory_free(lookup->query);
+    release_query(lookup->query);
   return error;
 }
 
@@ -161,14 +184,30 @@ int dns_find_family(uv_loop_t *loop, uv_getaddrinfo_t *req, uv_getaddrinfo_cb cb
   return look_up(loop, req, cb, host, service, &hints, true);
 }
 
+static void ask_resolver_for_names(uv_getnameinfo_t *req) {
+  struct sockaddr_in6 address = name_lookup_of(req)->address;
+  int flags = name_lookup_of(req)->flags;
+  char host[sizeof req->host] = "", service[sizeof req->service] = "";
+  bool is_wanted;
+  struct worker *worker = job_detach(req, &is_wanted);
+  int result = is_wanted ? resolver_find_names((struct sockaddr *)&address, flags, host, service)
+                         : UV_EAI_CANCELED;
+  if (!job_reattach(worker))
+    return;
+  name_lookup_of(req)->result = result;
+  memcpy(req->host, host, sizeof host);
+  memcpy(req->service, service, sizeof service);
+}
+
 static void find_names(void *request) {
   uv_getnameinfo_t *req = request;
   struct name_lookup *lookup = request;
-  const struct sockaddr *address = (struct sockaddr *)&lookup->address;
   struct loop *host = simulated_loop(req->loop);
-  lookup->result =
-      host ? host->simulator->find_names(host, address, lookup->flags, req->host, req->service)
-           : resolver_find_names(address, lookup->flags, req->host, req->service);
+  if (host)
+    lookup->result = host->simulator->find_names(host, (struct sockaddr *)&lookup->address,
+                                                 lookup->flags, req->host, req->service);
+  else
+    ask_resolver_for_names(req);
 }
 
 static void deliver_names(struct loop *loop, void *request, int status) {

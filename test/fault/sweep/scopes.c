@@ -16,9 +16,11 @@ static void on_worked(uv_work_t *work, int status) {
   complete_request(work, status == UV_ECANCELED ? 0 : status, "a job");
 }
 
+/* Its errors are the business of the scenario for names. */
 static void on_lookup(uv_getaddrinfo_t *lookup, int status, struct addrinfo *addresses) {
+  EXPECT_EQ(status == 0, addresses != NULL);
   uv_freeaddrinfo(addresses);
-  complete_request(lookup, status == UV_EAI_CANCELED ? 0 : status, "a lookup");
+  complete_request(lookup, 0, "a lookup");
 }
 
 SCENARIO(scopes) {
