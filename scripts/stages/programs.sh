@@ -22,6 +22,7 @@ else
   need_debian libssl-dev curl
   [ $# -gt 0 ] || set -- xuv-run trace task-order js-runtime https node neovim cmake uvloop \
     uvloop-source luv bind embedded node-embedded julia
+  # shellcheck disable=SC2034 # build_release reads it.
   case " $* " in
   *' julia '*) with_julia=ON ;;
   esac

@@ -35,12 +35,17 @@ CODE(".type programs_own, %function\nprograms_own = uv_run\n");
 #elif defined(FLAW_unknown)
 LONG(uv_invented);
 #elif defined(FLAW_mixed)
-#  define BETWEEN(name)                                                                            \
-    LONG(uv_##name);                                                                               \
-    LONG(programs_##name);
-BETWEEN(ref)
-BETWEEN(unref) BETWEEN(walk) BETWEEN(stop) BETWEEN(now) BETWEEN(kill) BETWEEN(cwd) BETWEEN(chdir)
-    BETWEEN(sleep) BETWEEN(once)
+#  define BETWEEN(name) CODE(GLOBAL(uv_##name, TRAP) GLOBAL(programs_##name, TRAP))
+BETWEEN(ref);
+BETWEEN(unref);
+BETWEEN(walk);
+BETWEEN(stop);
+BETWEEN(now);
+BETWEEN(kill);
+BETWEEN(cwd);
+BETWEEN(chdir);
+BETWEEN(sleep);
+BETWEEN(once);
 #elif defined(FLAW_version)
 unsigned uv_version(void) {
   return 3 << 16;
