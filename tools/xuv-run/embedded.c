@@ -10,15 +10,33 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+static const Elf64_Ehdr *header_of(const struct image *image) {
+  const Elf64_Ehdr *header = IMAGE_ARRAY(image, 0, 1, Elf64_Ehdr);
+  return header != NULL && header->e_ident[EI_CLASS] == ELFCLASS64 ? header : NULL;
+}
+
+struct image embedded_dynamic_names(const struct image *program) {
+  const Elf64_Ehdr *header = header_of(program);
+  const Elf64_Shdr *sections =
+      header != NULL ? IMAGE_ARRAY(program, header->e_shoff, header->e_shnum, Elf64_Shdr) : NULL;
+  for (size_t i = 0; sections != NULL && i < header->e_shnum; i++) {
+    if (sections[i].sh_type != SHT_DYNSYM || sections[i].sh_link >= header->e_shnum)
+      continue;
+    const Elf64_Shdr *names = &sections[sections[i].sh_link];
+    if (IMAGE_ARRAY(program, names->sh_offset, names->sh_size, char) != NULL)
+      return (struct image){program->bytes + names->sh_offset, names->sh_size};
+  }
+  return (struct image){program->bytes, 0};
+}
+
 /* The file name of a 64-bit program's dynamic loader, or "". It is never freed. */
 static const char *loader_of(const char *path) {
   struct image image;
   if (!image_map(&image, path))
     fail(EXIT_CANNOT_RUN, "cannot read %s: %s", path, strerror(errno));
-  const Elf64_Ehdr *header = IMAGE_ARRAY(&image, 0, 1, Elf64_Ehdr);
-  const Elf64_Phdr *segments = NULL;
-  if (header != NULL && header->e_ident[EI_CLASS] == ELFCLASS64)
-    segments = IMAGE_ARRAY(&image, header->e_phoff, header->e_phnum, Elf64_Phdr);
+  const Elf64_Ehdr *header = header_of(&image);
+  const Elf64_Phdr *segments =
+      header != NULL ? IMAGE_ARRAY(&image, header->e_phoff, header->e_phnum, Elf64_Phdr) : NULL;
   for (size_t i = 0; segments != NULL && i < header->e_phnum; i++) {
     size_t size = segments[i].p_type == PT_INTERP ? segments[i].p_filesz : 0;
     const char *name = IMAGE_ARRAY(&image, segments[i].p_offset, size, char);

@@ -19,7 +19,7 @@ static const char usage[] =
     "  --slow DURATION      report each callback that ran longer than this, such as 50ms\n"
     "  --alive DURATION     print what keeps each loop alive, at this interval\n"
     "  --checked            report a double close, a wrong thread or a reused request\n"
-    "  --embedded       switch the program even if it has libuv compiled in\n"
+    "  --embedded           switch the program even if it has libuv compiled in\n"
     "  --trace FILE         record a timeline that Perfetto can open\n"
     "  --trace-limit SIZE   end the trace at this size, such as 20M, in place of 1G\n"
     "  --trace-latest SIZE  keep only the latest events that fit in this size\n"

@@ -2,6 +2,10 @@
 
 #include "xuv-run.h"
 
+struct image embedded_dynamic_names(const struct image *program) {
+  return (struct image){program->bytes, 0};
+}
+
 void embedded_prepare(const char *program) {
   if (program != NULL)
     fail(EXIT_CANNOT_RUN,

@@ -43,6 +43,10 @@ static char *locate(const char *name) {
 /* It names no shared libuv, yet has libuv's symbols or, if stripped, strings that only libuv has.
  * Julia's is in one of its libraries. */
 static bool has_libuv_inside(const struct image *image) {
+  /* Searching all of Node.js would take as long as starting it. */
+  struct image names = embedded_dynamic_names(image);
+  if (HOLDS(&names, "\0uv_run\0") && !HOLDS(&names, "xuv_") && !HOLDS(&names, "libxuv."))
+    return !HOLDS(&names, "\0libuv.so");
   if (HOLDS(image, "\0libuv.so") || HOLDS(image, "libuv.1.dylib\0"))
     return false;
   bool has_code = HOLDS(image, "\0uv_run\0") ||

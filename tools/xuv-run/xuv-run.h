@@ -47,6 +47,9 @@ char **program_check(char **command, char **with_libuv);
  * NULL, it is whichever such program this process becomes. */
 void embedded_prepare(const char *program);
 
+/* The part of a program that names its libraries, imports and exports. Empty if it is not known. */
+struct image embedded_dynamic_names(const struct image *program);
+
 /* What keeps macOS from loading xuv into the program, to follow its name in a message; or NULL. */
 const char *signature_obstacle(const struct image *image);
 
