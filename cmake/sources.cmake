@@ -5,7 +5,7 @@ set(xuv_shared_linux
   posix/clocks posix/semaphore posix/thread_clock posix/thread_name
   posix/descriptor_create posix/datagram_batch posix/source_membership
   posix/file_entry_type posix/file_sync posix/file_times
-  posix/environment posix/launch posix/usage
+  posix/close_listed posix/environment posix/launch posix/usage
   posix/pty posix/pty_exit posix/pty_name posix/pty_output posix/terminal)
 
 set(xuv_shared_except_linux
@@ -13,7 +13,7 @@ set(xuv_shared_except_linux
   posix/thread_priority)
 
 set(xuv_shared_darwin ${xuv_shared_except_linux}
-  posix/processors posix/suspend
+  posix/close_listed posix/descendants posix/processors posix/suspend
   bsd/socket_sharing posix/datagram_single posix/source_membership
   bsd/file_status posix/file_entry_type
   bsd/sysctl
@@ -23,16 +23,16 @@ set(xuv_shared_bsd ${xuv_shared_except_linux}
   posix/clocks posix/semaphore posix/thread_clock posix/thread_state
   bsd/socket_sharing posix/datagram_batch posix/descriptor_create
   posix/file_entry_type posix/file_sync
-  bsd/directory_stream bsd/sysctl bsd/title posix/environment posix/launch
+  bsd/directory_stream bsd/sysctl bsd/title posix/close_from posix/environment posix/launch
   bsd/pty_output posix/terminal)
 
 set(xuv_shared_freebsd ${xuv_shared_bsd} posix/suspend
   posix/thread_name posix/source_membership bsd/file_status posix/usage posix/pty_name)
 
-set(xuv_shared_netbsd ${xuv_shared_bsd} posix/suspend_unknown
+set(xuv_shared_netbsd ${xuv_shared_bsd} posix/descendants posix/suspend_unknown
   bsd/no_source_membership bsd/file_status posix/file_copy posix/file_volume posix/pty_exit)
 
-set(xuv_shared_openbsd ${xuv_shared_bsd} posix/suspend
+set(xuv_shared_openbsd ${xuv_shared_bsd} posix/descendants posix/suspend
   posix/processors bsd/no_source_membership posix/file_copy posix/file_volume posix/usage
   posix/pty_exit posix/pty_name_locked)
 
@@ -40,7 +40,7 @@ set(xuv_shared_sunos ${xuv_shared_except_linux} posix/suspend_unknown
   posix/clocks posix/processors posix/semaphore posix/thread_name posix/thread_state
   posix/datagram_single posix/descriptor_create posix/source_membership
   posix/file_sync posix/file_times posix/file_volume
-  posix/environment posix/launch
+  posix/close_from posix/descendants posix/environment posix/launch
   posix/pty_exit posix/pty_name_locked posix/pty_output)
 
 file(GLOB_RECURSE xuv_internal_headers CONFIGURE_DEPENDS src/common/*.h src/${xuv_family}/*.h)

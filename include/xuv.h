@@ -6,6 +6,7 @@
 #include "uv.h"
 
 #include "xuv/connect.h"
+#include "xuv/fs.h"
 #include "xuv/loop.h"
 #include "xuv/observe.h"
 #include "xuv/pool.h"
@@ -16,6 +17,7 @@
 #include "xuv/tasks.h"
 #include "xuv/threads.h"
 #include "xuv/time.h"
+#include "xuv/udp.h"
 #include "xuv/user_stream.h"
 
 #endif

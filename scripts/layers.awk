@@ -2,7 +2,7 @@
 # output of "nm -A -g" for the objects of src/common in place of sources, it checks the calls.
 
 BEGIN {
-  split("base:1 seam:2 loop:3 system:4 io:4 work:5 proc:5 ext:6 scope:7 threads:7 observe:7 sim:8", layers, " ")
+  split("base:1 seam:2 loop:3 system:4 io:4 work:5 proc:5 ext:6 datagram:6 files:6 scope:7 threads:7 observe:7 sim:8", layers, " ")
   for (each in layers) {
     split(layers[each], parts, ":")
     rank[parts[1]] = parts[2]

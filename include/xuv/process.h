@@ -1,4 +1,4 @@
-/* Children on a pseudo-terminal, and the exit of any process. */
+/* Process trees, children on real pipes or a pseudo-terminal, and the exit of any process. */
 #ifndef XUV_PROCESS_H
 #define XUV_PROCESS_H
 
@@ -7,6 +7,11 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/** Added to UV_CREATE_PIPE and one direction, it gives the child a real pipe. On Unix the child
+ *  otherwise gets a socket, which Linux cannot open as /dev/stdout. With both directions or none,
+ *  or with a pipe for IPC, the spawn gives UV_EINVAL. */
+#define XUV_REAL_PIPE ((uv_stdio_flags)0x08)
 
 /** The pseudo-terminal to make for a child. Both pipes are initialised and not yet open. */
 typedef struct xuv_pty_options_s {
@@ -28,6 +33,17 @@ typedef struct xuv_pty_options_s {
  *  UV_ENOTSUP before Windows 10 1809. */
 UV_EXTERN int xuv_spawn_pty(uv_loop_t *loop, uv_process_t *handle,
                             const uv_process_options_t *options, const xuv_pty_options_t *pty);
+
+/** Like xuv_spawn_pty() or, if `pty` is NULL, uv_spawn(). But the handle stands for the child and
+ *  all its descendants, which are killed if this process ends in any way.
+ *
+ *  `exit_cb` tells of the child alone. Before and after that, uv_process_kill() signals all that
+ *  are left, and gives UV_ESRCH once none is known to be. uv_close() kills them, and its callback
+ *  follows their end. On Unix the child leads a new session, and its parent is a fork of this
+ *  process. On macOS, NetBSD, OpenBSD and illumos the tree is only the child's process group.
+ *  @return As those; UV_EINVAL for UV_PROCESS_DETACHED. */
+UV_EXTERN int xuv_spawn_tree(uv_loop_t *loop, uv_process_t *handle,
+                             const uv_process_options_t *options, const xuv_pty_options_t *pty);
 
 /** Changes the size of the terminal that xuv_spawn_pty() made, and tells the child.
  *  @return 0, UV_EINVAL for a bad size, UV_ENOTTY if the child has no such terminal, or UV_ESRCH

@@ -61,6 +61,7 @@ int uv_udp_init_ex(uv_loop_t *loop, uv_udp_t *handle, unsigned int flags) {
   udp->send_queue_count = 0;
   udp->alloc_cb = NULL;
   udp->recv_cb = NULL;
+  udp->receiver = NULL;
   udp->sends = (struct request_queue){0};
   deferred_init(&udp->deferred);
   provider_of(udp)->init_udp(handle);
@@ -166,6 +167,7 @@ int uv_udp_connect(uv_udp_t *handle, const struct sockaddr *addr) {
     error = provider_of(udp)->set_peer(socket, addr);
   if (!error)
     handle_set_to(udp, UDP_CONNECTED, addr != NULL);
+  handle_clear(udp, UDP_ROUTE_KNOWN);
   return error;
 }
 

@@ -14,7 +14,16 @@ enum {
   UDP_BACKLOGGED = 0x800, /* a send had to be queued, and not all are called back yet */
   UDP_SEND_BLOCKED = 0x1000,
   UDP_REPORTING = 0x2000, /* inside a send callback */
+  UDP_COALESCING = 0x4000,
+  UDP_ROUTE_KNOWN = 0x8000, /* and so are the next three, until the peer changes */
+  UDP_CAN_SEGMENT = 0x10000,
+  UDP_PEER_IPV4 = 0x20000,
+  UDP_PEER_IPV6 = 0x40000,
   UDP_SIMULATED = 0x800000,
+};
+
+enum {
+  LARGEST_DATAGRAM = 64 * 1024
 };
 
 struct udp {
@@ -29,9 +38,35 @@ struct udp {
   };
   uv_udp_recv_cb recv_cb; /* NULL unless receiving */
   struct request_queue sends;
+  const struct udp_receiver *receiver; /* or NULL; with one, `recv_cb` is of its own type */
 };
 OVERLAY(udp, uv_udp_t)
 SAME_FIELD(struct udp, send_queue_count, uv_udp_t, send_queue_count);
+
+/* A way of receiving other than uv_udp_recv_start()'s. */
+struct udp_receiver {
+  /* Fills `buffer` and reports it. Returns how many datagrams came. */
+  int (*receive)(struct udp *udp, uv_os_sock_t socket, uv_buf_t *buffer);
+
+  /* Gives a buffer back with no datagram. */
+  void (*report)(struct udp *udp, uv_udp_recv_cb recv_cb, ssize_t status, const uv_buf_t *buffer,
+                 const struct sockaddr *peer, unsigned flags);
+};
+
+/* A way of sending other than uv_udp_send()'s. It begins a struct of `size` bytes, which is copied
+ * if the send has to wait. `send` returns 1 or an error, and after UV_EAGAIN is called again. */
+struct udp_sender {
+  int (*send)(struct udp_sender *self, struct udp *udp, uv_os_sock_t socket,
+              const struct datagram *datagram);
+  size_t size;
+};
+
+/* Checks a datagram that is to be sent, and binds the handle if need be. */
+int udp_prepare_send(struct udp *udp, const struct datagram *datagram, uv_os_sock_t *socket);
+
+/* uv_udp_send(), by `sender` unless that is NULL. */
+int udp_send_by(uv_udp_send_t *req, uv_udp_t *handle, const struct datagram *datagram,
+                struct udp_sender *sender, uv_udp_send_cb send_cb);
 
 /* The socket, or UV_EBADF. */
 int udp_socket(const struct udp *udp, uv_os_sock_t *socket);

@@ -2,19 +2,19 @@
 #include "io/udp.h"
 
 enum {
-  LARGEST_DATAGRAM = 64 * 1024,
-  DATAGRAMS_PER_EVENT = 32,
+  DATAGRAMS_PER_EVENT = 32
 };
 
 int uv_udp_recv_start(uv_udp_t *handle, uv_alloc_cb alloc_cb, uv_udp_recv_cb recv_cb) {
   struct udp *udp = udp_of(handle);
-  if (!alloc_cb || !recv_cb)
+  if (!alloc_cb || !recv_cb || handle_has(udp, UDP_COALESCING))
     return UV_EINVAL;
   int error = udp->recv_cb ? UV_EALREADY : udp_ensure_bound(udp, AF_INET, 0);
   if (error)
     return error;
   udp->alloc_cb = alloc_cb;
   udp->recv_cb = recv_cb;
+  udp->receiver = NULL;
   udp_update_interest(udp);
   return 0;
 }
@@ -29,23 +29,32 @@ int uv_udp_using_recvmmsg(const uv_udp_t *handle) {
   return handle_has(handle, UDP_BATCHED);
 }
 
+static void report_to(struct udp *udp, const struct udp_receiver *receiver, uv_udp_recv_cb recv_cb,
+                      ssize_t size, const uv_buf_t *buffer, const struct sockaddr *sender,
+                      unsigned flags) {
+  if (UNLIKELY(receiver))
+    receiver->report(udp, recv_cb, size, buffer, sender, flags);
+  else
+    DISPATCH(handle_loop(udp), "udp receive", recv_cb, (uv_udp_t *)udp, size, buffer, sender,
+             flags);
+}
+
 static void report(struct udp *udp, ssize_t size, const uv_buf_t *buffer,
                    const struct sockaddr *sender, unsigned flags) {
   if (udp->recv_cb)
-    DISPATCH(handle_loop(udp), "udp receive", udp->recv_cb, (uv_udp_t *)udp, size, buffer, sender,
-             flags);
+    report_to(udp, udp->receiver, udp->recv_cb, size, buffer, sender, flags);
 }
 
 /* False if the user has no buffer, or has stopped receiving: the callback has been told. */
 static bool allocate(struct udp *udp, uv_buf_t *buffer) {
   uv_udp_recv_cb recv_cb = udp->recv_cb;
+  const struct udp_receiver *receiver = udp->receiver;
   *buffer = (uv_buf_t){0};
   udp->alloc_cb(&udp->handle, LARGEST_DATAGRAM, buffer);
   bool usable = buffer->base && buffer->len > 0;
   if (usable && udp->recv_cb)
     return true;
-  DISPATCH(handle_loop(udp), "udp receive", recv_cb, (uv_udp_t *)udp, usable ? 0 : UV_ENOBUFS,
-           buffer, NULL, 0);
+  report_to(udp, receiver, recv_cb, usable ? 0 : UV_ENOBUFS, buffer, NULL, 0);
   return false;
 }
 
@@ -54,6 +63,8 @@ static int receive_once(struct udp *udp, uv_os_sock_t socket) {
   uv_buf_t buffer;
   if (!allocate(udp, &buffer))
     return 0;
+  if (UNLIKELY(udp->receiver))
+    return udp->receiver->receive(udp, socket, &buffer);
 
   /* A buffer too small to divide takes one datagram, as it would without UV_UDP_RECVMMSG. */
   bool chunked = handle_has(udp, UDP_BATCHED) && buffer.len >= LARGEST_DATAGRAM;

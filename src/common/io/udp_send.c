@@ -8,6 +8,7 @@
 struct saved_datagram {
   struct sockaddr_storage address;
   bool addressed;
+  bool has_sender; /* behind the buffers */
   unsigned count;
   uv_buf_t buffers[];
 };
@@ -28,8 +29,14 @@ static struct saved_datagram *saved_inline(void *req) {
   return (struct saved_datagram *)((char *)req + SAVED_OFFSET);
 }
 
-static int save(uv_udp_send_t *req, const struct datagram *datagram) {
-  size_t size = sizeof(struct saved_datagram) + datagram->count * sizeof(uv_buf_t);
+static struct udp_sender *sender_of(struct saved_datagram *saved) {
+  return saved->has_sender ? (struct udp_sender *)(saved->buffers + saved->count) : NULL;
+}
+
+static int save(uv_udp_send_t *req, const struct datagram *datagram,
+                const struct udp_sender *sender) {
+  size_t size = sizeof(struct saved_datagram) + datagram->count * sizeof(uv_buf_t) +
+                (sender ? sender->size : 0);
   bool fits =
       SAVED_OFFSET + size <= sizeof *req && SAVED_OFFSET % _Alignof(struct saved_datagram) == 0;
   struct saved_datagram *saved = fits ? saved_inline(req) : memory_allocate(size);
@@ -40,6 +47,9 @@ static int save(uv_udp_send_t *req, const struct datagram *datagram) {
     memcpy(&saved->address, datagram->address, datagram_address_size(datagram->address));
   saved->count = datagram->count;
   memcpy(saved->buffers, datagram->buffers, datagram->count * sizeof(uv_buf_t));
+  saved->has_sender = sender != NULL;
+  if (sender)
+    memcpy(saved->buffers + saved->count, sender, sender->size);
   state_of(req)->saved = saved;
   return 0;
 }
@@ -60,18 +70,25 @@ const struct sockaddr *udp_send_destination(const uv_udp_send_t *req) {
   return is_waiting ? address_of(state_of(req)->saved) : NULL;
 }
 
+static int send_now(struct udp *udp, uv_os_sock_t socket, const struct datagram *datagrams,
+                    unsigned count, struct udp_sender *sender) {
+  return UNLIKELY(sender) ? sender->send(sender, udp, socket, datagrams)
+                          : provider_of(udp)->send(socket, datagrams, count);
+}
+
 static void flush(struct udp *udp) {
   uv_os_sock_t socket;
   while (udp->sends.unsent && !handle_has(udp, UDP_SEND_BLOCKED) && !udp_socket(udp, &socket)) {
     struct datagram batch[DATAGRAM_BATCH];
     unsigned count = 0;
     struct request *next = udp->sends.unsent;
+    struct udp_sender *sender = sender_of(state_of(next)->saved);
     do {
       struct saved_datagram *saved = state_of(next)->saved;
       batch[count++] = (struct datagram){address_of(saved), saved->buffers, saved->count, 0, 0};
       next = next->next;
-    } while (next && count < DATAGRAM_BATCH);
-    int sent = provider_of(udp)->send(socket, batch, count);
+    } while (next && count < DATAGRAM_BATCH && !sender && !state_of(next)->saved->has_sender);
+    int sent = send_now(udp, socket, batch, count, sender);
     if (sent == UV_EAGAIN)
       handle_set(udp, UDP_SEND_BLOCKED);
     else if (sent < 0)
@@ -121,7 +138,7 @@ static int check_destination(const struct udp *udp, const struct sockaddr *addre
   return address && datagram_address_size(address) == 0 ? UV_EINVAL : 0;
 }
 
-static int prepare(struct udp *udp, const struct datagram *datagram, uv_os_sock_t *socket) {
+int udp_prepare_send(struct udp *udp, const struct datagram *datagram, uv_os_sock_t *socket) {
   int error = check_destination(udp, datagram->address);
   if (!error && (datagram->count == 0 || datagram->count > INT_MAX / sizeof(uv_buf_t)))
     error = UV_EINVAL;
@@ -130,24 +147,23 @@ static int prepare(struct udp *udp, const struct datagram *datagram, uv_os_sock_
   return error ? error : udp_socket(udp, socket);
 }
 
-int uv_udp_send(uv_udp_send_t *req, uv_udp_t *handle, const uv_buf_t bufs[], unsigned int nbufs,
-                const struct sockaddr *addr, uv_udp_send_cb send_cb) {
+int udp_send_by(uv_udp_send_t *req, uv_udp_t *handle, const struct datagram *datagram,
+                struct udp_sender *sender, uv_udp_send_cb send_cb) {
   struct udp *udp = udp_of(handle);
   struct loop *loop = handle_loop(udp);
   struct request *request = request_of((uv_req_t *)req);
-  struct datagram datagram = {(struct sockaddr *)addr, (uv_buf_t *)bufs, nbufs, 0, 0};
   uv_os_sock_t socket;
   int error = request_check(loop, req);
   if (!error)
-    error = prepare(udp, &datagram, &socket);
+    error = udp_prepare_send(udp, datagram, &socket);
   if (error)
     return error;
 
   bool first = udp->send_queue_count == 0 && !handle_has(udp, UDP_REPORTING);
-  int sent = first ? provider_of(udp)->send(socket, &datagram, 1) : UV_EAGAIN;
-  if (sent == UV_EAGAIN && save(req, &datagram) != 0)
+  int sent = first ? send_now(udp, socket, datagram, 1, sender) : UV_EAGAIN;
+  if (sent == UV_EAGAIN && save(req, datagram, sender) != 0)
     return UV_ENOMEM;
-  state_of(req)->size = buffers_size(bufs, nbufs);
+  state_of(req)->size = buffers_size(datagram->buffers, datagram->count);
   request_start(loop, request, UV_UDP_SEND);
   req->handle = handle;
   req->cb = send_cb;
@@ -163,11 +179,17 @@ int uv_udp_send(uv_udp_send_t *req, uv_udp_t *handle, const uv_buf_t bufs[], uns
   return 0;
 }
 
+int uv_udp_send(uv_udp_send_t *req, uv_udp_t *handle, const uv_buf_t bufs[], unsigned int nbufs,
+                const struct sockaddr *addr, uv_udp_send_cb send_cb) {
+  struct datagram datagram = {(struct sockaddr *)addr, (uv_buf_t *)bufs, nbufs, 0, 0};
+  return udp_send_by(req, handle, &datagram, NULL, send_cb);
+}
+
 int uv_udp_try_send(uv_udp_t *handle, const uv_buf_t bufs[], unsigned int nbufs,
                     const struct sockaddr *addr) {
   struct datagram datagram = {(struct sockaddr *)addr, (uv_buf_t *)bufs, nbufs, 0, 0};
   uv_os_sock_t socket;
-  int error = prepare(udp_of(handle), &datagram, &socket);
+  int error = udp_prepare_send(udp_of(handle), &datagram, &socket);
   if (error)
     return error;
   int sent =

@@ -1,7 +1,8 @@
 /* Process handles: what may be spawned, and the handle's life until the exit callback. */
+#include "proc/process.h"
+
 #include "base/abi.h"
 #include "io/stream.h"
-#include "seam/child.h"
 
 #define STANDARD_SLOTS 3
 
@@ -10,13 +11,13 @@ struct process {
   uv_exit_cb exit_cb;
   int pid;
   struct child *child; /* while active */
+  struct tree *tree;   /* or NULL */
   bool is_unreaped;    /* ours, and not seen to end: its id is its own even after a close */
 };
 OVERLAY(process, uv_process_t)
 SAME_FIELD(struct process, pid, uv_process_t, pid);
 
-static void close_process(uv_handle_t *any) {
-  uv_process_t *handle = (uv_process_t *)any;
+static void release_child(uv_process_t *handle) {
   struct process *self = process_of(handle);
   if (self->child && self->is_unreaped && child_kill(self->child, 0) == UV_ESRCH)
     self->is_unreaped = false;
@@ -24,6 +25,15 @@ static void close_process(uv_handle_t *any) {
     child_release(self->child);
   self->child = NULL;
   handle_stop(handle);
+}
+
+static void close_process(uv_handle_t *any) {
+  uv_process_t *handle = (uv_process_t *)any;
+  struct tree *tree = process_of(handle)->tree;
+  release_child(handle);
+  process_of(handle)->tree = NULL;
+  if (tree)
+    tree->close(tree);
 }
 
 static void describe(const uv_handle_t *handle, struct description *description) {
@@ -38,6 +48,7 @@ static void process_init(uv_loop_t *loop, uv_process_t *handle) {
   handle->exit_cb = NULL;
   handle->pid = 0;
   process_of(handle)->child = NULL;
+  process_of(handle)->tree = NULL;
   process_of(handle)->is_unreaped = false;
 }
 
@@ -56,13 +67,23 @@ static int check_new_pipe(const uv_process_options_t *options, int slots, const 
                                                                                           : 0;
 }
 
+static int check_created_slot(const uv_process_options_t *options, int slot) {
+  const uv_stdio_container_t *container = &options->stdio[slot];
+  int error = check_new_pipe(options, slot, container->data.stream);
+  if (error || !(container->flags & XUV_REAL_PIPE))
+    return error;
+  bool is_one_way =
+      !(container->flags & UV_READABLE_PIPE) != !(container->flags & UV_WRITABLE_PIPE);
+  return is_one_way && !((uv_pipe_t *)container->data.stream)->ipc ? 0 : UV_EINVAL;
+}
+
 static int check_slot(const uv_process_options_t *options, int slot) {
   const uv_stdio_container_t *container = &options->stdio[slot];
   uv_os_fd_t fd;
   switch (stdio_kind(options, slot)) {
   case UV_IGNORE:
   case UV_INHERIT_FD: return 0;
-  case UV_CREATE_PIPE: return check_new_pipe(options, slot, container->data.stream);
+  case UV_CREATE_PIPE: return check_created_slot(options, slot);
   case UV_INHERIT_STREAM:
     return container->data.stream && uv_fileno((uv_handle_t *)container->data.stream, &fd) == 0
                ? 0
@@ -85,7 +106,7 @@ static bool is_terminal_size(int columns, int rows) {
 }
 
 static int check_pty(const uv_process_options_t *options, const xuv_pty_options_t *pty) {
-  if (!pty || !is_terminal_size(pty->columns, pty->rows) || pty->input == pty->output)
+  if (!is_terminal_size(pty->columns, pty->rows) || pty->input == pty->output)
     return UV_EINVAL;
   for (int slot = 0; slot < STANDARD_SLOTS; slot++)
     if (stdio_kind(options, slot) != UV_IGNORE)
@@ -101,13 +122,14 @@ static void set_directions(void *pipe, unsigned flags) {
                           (flags & UV_WRITABLE_PIPE ? UV_READABLE : 0));
 }
 
-static int spawn(uv_process_t *handle, uv_process_options_t options, const xuv_pty_options_t *pty) {
+static int spawn(uv_process_t *handle, uv_process_options_t options, const xuv_pty_options_t *pty,
+                 child_starter start) {
   if (handle_loop(handle)->simulator)
     return UV_ENOTSUP;
   char *name_only[] = {(char *)options.file, NULL};
   if (!options.args || !options.args[0])
     options.args = name_only;
-  int error = child_spawn(handle, &options, pty, &process_of(handle)->child);
+  int error = start(handle, &options, pty, &process_of(handle)->child);
 
   for (int slot = 0; slot < options.stdio_count; slot++)
     if (stdio_kind(&options, slot) == UV_CREATE_PIPE)
@@ -119,7 +141,7 @@ static int spawn(uv_process_t *handle, uv_process_options_t options, const xuv_p
   if (error)
     return error;
   handle->exit_cb = options.exit_cb;
-  process_of(handle)->is_unreaped = true;
+  process_of(handle)->is_unreaped = !process_of(handle)->tree;
   handle_start(handle);
   return 0;
 }
@@ -128,20 +150,30 @@ int uv_spawn(uv_loop_t *loop, uv_process_t *handle, const uv_process_options_t *
   process_init(loop, handle);
   int error = check_options(options);
   if (!error)
-    error = spawn(handle, *options, NULL);
+    error = spawn(handle, *options, NULL, child_spawn);
   /* With libuv a program may leave such a handle unclosed, so it must not hold the loop open. */
   if (error == UV_EINVAL)
     handle_abandon(handle);
   return error;
 }
 
-int xuv_spawn_pty(uv_loop_t *loop, uv_process_t *handle, const uv_process_options_t *options,
-                  const xuv_pty_options_t *pty) {
+int process_spawn(uv_loop_t *loop, uv_process_t *handle, const uv_process_options_t *options,
+                  const xuv_pty_options_t *pty, child_starter start) {
   process_init(loop, handle);
   int error = check_options(options);
-  if (!error)
+  if (!error && pty)
     error = check_pty(options, pty);
-  return error ? error : spawn(handle, *options, pty);
+  return error ? error : spawn(handle, *options, pty, start);
+}
+
+int xuv_spawn_pty(uv_loop_t *loop, uv_process_t *handle, const uv_process_options_t *options,
+                  const xuv_pty_options_t *pty) {
+  static const xuv_pty_options_t invalid = {0};
+  return process_spawn(loop, handle, options, pty ? pty : &invalid, child_spawn);
+}
+
+void process_set_tree(uv_process_t *owner, struct tree *tree) {
+  process_of(owner)->tree = tree;
 }
 
 int xuv_process_watch(uv_loop_t *loop, uv_process_t *handle, uv_pid_t pid, uv_exit_cb exit_cb) {
@@ -167,6 +199,9 @@ int xuv_pty_resize(uv_process_t *handle, int columns, int rows) {
 
 int uv_process_kill(uv_process_t *process, int signum) {
   struct child *child = process_of(process)->child;
+  struct tree *tree = process_of(process)->tree;
+  if (tree)
+    return tree->kill(tree, child, signum);
   if (child)
     return child_kill(child, signum);
   /* Once a child has ended, its id may be another's. */
@@ -179,7 +214,7 @@ uv_pid_t uv_process_get_pid(const uv_process_t *process) {
 
 void process_on_exit(uv_process_t *owner, int64_t status, int signum) {
   process_of(owner)->is_unreaped = false;
-  close_process((uv_handle_t *)owner);
+  release_child(owner);
   ABI_PROCESS_ENDED(owner);
   if (owner->exit_cb)
     DISPATCH(handle_loop(owner), "exit", owner->exit_cb, owner, status, signum);

@@ -54,6 +54,9 @@ struct provider {
   int (*send)(uv_os_sock_t socket, const struct datagram *datagrams, unsigned count);
   int (*receive)(uv_os_sock_t socket, struct datagram *datagrams, unsigned count);
   int (*receive_error)(uv_os_sock_t socket, struct datagram *datagram);
+
+  /* See seam/datagram_info.h. NULL for the OS's sockets, so that only its users link it. */
+  const struct datagram_info_calls *datagram_info;
 };
 
 struct loop;

@@ -85,6 +85,7 @@ struct socket {
   struct connection tcp;
   struct list groups; /* UDP */
   uint64_t full_until;
+  bool wants_timestamps;
 };
 
 /* Empties a list of blocks that begin with their link. */

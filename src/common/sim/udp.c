@@ -1,12 +1,15 @@
 /* Simulated UDP. Each copy of a datagram that is under way is an event. */
 #include "io/udp.h"
 
+#include "seam/datagram_info.h"
 #include "sim/socket.h"
 
 enum {
   LARGEST_IP4_PAYLOAD = 65507,
   LARGEST_IP6_PAYLOAD = 65527,
   PACKET_OVERHEAD = 64, /* in a receive buffer, so that empty datagrams fill it too */
+  LOOPBACK_INDEX = 1,
+  NETWORK_INDEX = 2,
 };
 
 struct packet {
@@ -15,6 +18,8 @@ struct packet {
   xuv_host_t *from, *to;
   struct endpoint source, destination;
   bool is_refusal; /* ICMP's "port unreachable" */
+  unsigned tos;
+  uint64_t stored_at; /* by the world's clock */
   size_t size;
   char bytes[];
 };
@@ -49,6 +54,7 @@ static bool has_room(struct socket *socket, const struct packet *packet) {
 }
 
 static void store(struct socket *socket, struct packet *packet) {
+  packet->stored_at = socket->host->world->now;
   list_append(&socket->inbox, &packet->link);
   socket->inbox_size += packet->size + PACKET_OVERHEAD;
   socket_update(socket);
@@ -179,16 +185,31 @@ static int take_error(struct socket *socket) {
   return error;
 }
 
-static int send_one(struct socket *socket, const struct datagram *datagram) {
+static int choose_source(const struct socket *socket, const xuv_udp_info_t *info,
+                         struct ip *source) {
+  struct endpoint local;
+  (void)endpoint_read(&info->local.any, &local);
+  if (ip_is_any(&local.ip))
+    return 0;
+  *source = local.ip;
+  return host_at(socket->host, source) == socket->host ? 0 : UV_EADDRNOTAVAIL;
+}
+
+/* `info` may be NULL. */
+static int send_one(struct socket *socket, const struct datagram *datagram,
+                    const xuv_udp_info_t *info) {
   struct packet heading = {.from = socket->host,
                            .source = socket->source,
                            .destination = socket->peer,
+                           .tos = info ? info->tos : 0,
                            .size = buffers_size(datagram->buffers, datagram->count)};
   int error = socket->has_peer ? 0 : UV_EDESTADDRREQ;
   if (socket->host->state != HOST_UP)
     return UV_ENETDOWN;
   if (datagram->address)
     error = socket_route(socket, datagram->address, &heading.source, &heading.destination);
+  if (!error && info)
+    error = choose_source(socket, info, &heading.source.ip);
   if (error || heading.destination.port == 0)
     return error ? error : UV_EINVAL;
   if (heading.size > (ip_is_4(&heading.source.ip) ? LARGEST_IP4_PAYLOAD : LARGEST_IP6_PAYLOAD))
@@ -207,7 +228,7 @@ static int send_datagrams(uv_os_sock_t number, const struct datagram *datagrams,
   struct socket *socket = socket_numbered(number);
   int error = socket->error ? take_error(socket) : 0;
   unsigned sent = 0;
-  while (!error && sent < count && !(error = send_one(socket, &datagrams[sent])))
+  while (!error && sent < count && !(error = send_one(socket, &datagrams[sent], NULL)))
     sent++;
   return sent > 0 ? (int)sent : error;
 }
@@ -230,6 +251,40 @@ static int receive_datagrams(uv_os_sock_t number, struct datagram *datagrams, un
   }
   socket_update(socket);
   return taken > 0 ? (int)taken : UV_EAGAIN;
+}
+
+static int enable_info(uv_os_sock_t number, unsigned flags) {
+  socket_numbered(number)->wants_timestamps = flags & XUV_UDP_TIMESTAMP;
+  return 0;
+}
+
+static int receive_with_info(uv_os_sock_t number, struct datagram *datagram, xuv_udp_info_t *info) {
+  struct socket *socket = socket_numbered(number);
+  if (socket->inbox_size > 0) {
+    const struct packet *packet = CONTAINER_OF(socket->inbox.next, struct packet, link);
+    struct sockaddr_storage local = {0};
+    (void)endpoint_write(&(struct endpoint){.ip = packet->destination.ip}, socket->family,
+                         (void *)&local);
+    memcpy(&info->local, &local, sizeof info->local);
+    info->interface_index = packet->from == packet->to ? LOOPBACK_INDEX : NETWORK_INDEX;
+    info->tos = packet->tos;
+    if (socket->wants_timestamps)
+      info->timestamp = packet->stored_at;
+  }
+  return receive_datagrams(number, datagram, 1);
+}
+
+/* So each datagram of a run meets the link's faults by itself. */
+static bool can_segment(uv_os_sock_t number) {
+  (void)number;
+  return false;
+}
+
+static int send_with_info(uv_os_sock_t number, const struct datagram *datagram,
+                          const xuv_udp_info_t *info) {
+  struct socket *socket = socket_numbered(number);
+  int error = socket->error ? take_error(socket) : send_one(socket, datagram, info);
+  return error ? error : 1;
 }
 
 static int receive_error(uv_os_sock_t number, struct datagram *datagram) {
@@ -307,6 +362,9 @@ static void close_udp(uv_udp_t *udp) {
 }
 
 void simulated_udp_fill(struct provider *provider) {
+  static const struct datagram_info_calls info_calls = {enable_info, receive_with_info, can_segment,
+                                                        send_with_info};
+  provider->datagram_info = &info_calls;
   provider->set_membership = set_membership;
   provider->set_multicast_interface = set_multicast_interface;
   provider->init_udp = init_udp;

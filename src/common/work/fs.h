@@ -34,6 +34,10 @@ struct fs_call {
       uv_uid_t user;
       uv_gid_t group;
     } owner;
+    struct {
+      int (*cancel)(uv_fs_t *req); /* what uv_cancel() does, or NULL if this is a job */
+      void *state;
+    } custom;
   };
   union { /* room for the usual copy, so that most requests allocate nothing */
     uv_buf_t few_buffers[6];
@@ -48,6 +52,13 @@ _Static_assert(FS_CALL_OFFSET + offsetof(struct fs_call, buffers) == offsetof(uv
 
 static inline struct fs_call *fs_call_of(const uv_fs_t *req) {
   return (struct fs_call *)&req->reserved_word;
+}
+
+/* Whether this is a request in flight that `custom.cancel` cancels. */
+static inline bool fs_cancels_itself(const uv_req_t *req) {
+  const uv_fs_t *file_request = (const uv_fs_t *)req;
+  return req->type == UV_FS && file_request->fs_type == UV_FS_CUSTOM &&
+         fs_call_of(file_request)->custom.cancel;
 }
 
 /* Readies `req` to be given its arguments. Even after a failure it may be cleaned up. */

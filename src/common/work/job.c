@@ -1,5 +1,6 @@
 /* Submitting a job and delivering its result; the user's own jobs; cancelling. */
 #include "io/write.h"
+#include "work/fs.h"
 #include "work/workers.h"
 
 SAME_FIELD(uv_work_t, loop, uv_getaddrinfo_t, loop);
@@ -153,6 +154,8 @@ static bool withdraw(struct job *job, unsigned pool_id) {
 int uv_cancel(uv_req_t *req) {
   if (req->type == UV_WRITE)
     return write_cancel((uv_write_t *)req);
+  if (fs_cancels_itself(req))
+    return fs_call_of((uv_fs_t *)req)->custom.cancel((uv_fs_t *)req);
   if (!is_job(req->type))
     return UV_EINVAL;
   struct job *job = job_of(req);

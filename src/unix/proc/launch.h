@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "base/base.h"
+#include "seam/child.h"
 
 #define STANDARD_SLOTS 3
 
@@ -30,6 +30,14 @@ struct launch {
  * does this in the fastest way that it has, and otherwise by launch_by_fork(). */
 pid_t launch_program(struct launch *launch);
 pid_t launch_by_fork(struct launch *launch);
+
+/* Does what launch_program() does, in a way of its own. */
+typedef pid_t (*launcher)(struct launch *launch, void *context);
+
+/* As child_spawn(), by `start`, and without telling the reaper to await the child. */
+int launch_child(uv_process_t *owner, const uv_process_options_t *options,
+                 const xuv_pty_options_t *pty, launcher start, void *context,
+                 struct child **result);
 
 /* The child's. After a fork it is for the child to ask, since a fork handler may change it. */
 char **launch_environment(const struct launch *launch);

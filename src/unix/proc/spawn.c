@@ -8,6 +8,7 @@
 #include "proc/reaper.h"
 #include "seam/child.h"
 #include "seam/os.h"
+#include "seam/os_fs.h"
 #include "system/system_unix.h"
 #include "unix.h"
 
@@ -55,12 +56,35 @@ static void set_capacity(const int ends[2]) {
   }
 }
 
-static int create_pipe(struct slot *slot, uv_stream_t *stream) {
-  int ends[2];
+static int make_socket_ends(int ends[2]) {
   int error = descriptor_socket_pair(SOCK_STREAM, 0, ends);
+  if (!error)
+    set_capacity(ends);
+  return error;
+}
+
+/* A child of another user can open the pipe by name only if it owns it. */
+static int make_pipe_ends(const uv_process_options_t *options, bool child_reads, int ends[2]) {
+  int made[2];
+  int error = descriptor_pipe(made);
   if (error)
     return error;
-  set_capacity(ends);
+  ends[0] = made[child_reads];
+  ends[1] = made[!child_reads];
+  if (options->flags & UV_PROCESS_SETUID)
+    (void)os_fs_fchown(made[0], options->uid, (uv_gid_t)-1);
+  return 0;
+}
+
+static int create_pipe(struct slot *slot, const uv_process_options_t *options,
+                       const uv_stdio_container_t *container) {
+  uv_stream_t *stream = container->data.stream;
+  int ends[2]; /* ours, and the child's */
+  int error = container->flags & XUV_REAL_PIPE
+                  ? make_pipe_ends(options, container->flags & UV_READABLE_PIPE, ends)
+                  : make_socket_ends(ends);
+  if (error)
+    return error;
   *slot = (struct slot){ends[1], ends[1], ends[0], (uv_pipe_t *)stream};
   if (ends[0] < STANDARD_SLOTS) {
     error = copy_for_stream(ends[0], &slot->parent_end);
@@ -96,7 +120,7 @@ static int fill_slots(struct launch *launch, int *refusal) {
   *refusal = check_sources(launch);
   for (int i = 0; !error && i < options->stdio_count; i++)
     if (stdio_kind(options, i) == UV_CREATE_PIPE)
-      error = create_pipe(&launch->slots[i], options->stdio[i].data.stream);
+      error = create_pipe(&launch->slots[i], options, &options->stdio[i]);
   return error;
 }
 
@@ -165,8 +189,8 @@ static void launch_free(struct launch *launch) {
   memory_free(launch->environment);
 }
 
-static pid_t start(struct child *child, const uv_process_options_t *options,
-                   const xuv_pty_options_t *pty) {
+static pid_t prepare_and_start(struct child *child, const uv_process_options_t *options,
+                               const xuv_pty_options_t *pty, launcher start, void *context) {
   struct launch launch = {.on_terminal = pty != NULL};
   struct pty_relay *relay = NULL;
   int refusal = 0;
@@ -179,28 +203,41 @@ static pid_t start(struct child *child, const uv_process_options_t *options,
     error = open_pipes(&launch);
   if (!error)
     error = refusal;
-  pid_t pid = error ? error : ABI_LAUNCH(options, launch_program(&launch));
+  pid_t pid = error ? error : ABI_LAUNCH(options, start(&launch, context));
   if (pid > 0 && relay)
     pty_output_keep_slave(relay, &launch.slots[STDIN_FILENO].child_end);
   launch_free(&launch);
   return pid;
 }
 
-int child_spawn(uv_process_t *owner, const uv_process_options_t *options,
-                const xuv_pty_options_t *pty, struct child **result) {
+int launch_child(uv_process_t *owner, const uv_process_options_t *options,
+                 const xuv_pty_options_t *pty, launcher start, void *context,
+                 struct child **result) {
   struct child *child = reaper_new_child(owner);
   if (!child)
     return UV_ENOMEM;
   keep_exit_statuses();
-  pid_t pid = start(child, options, pty);
+  pid_t pid = prepare_and_start(child, options, pty, start, context);
   if (pid < 0) {
     child_release(child);
     return pid;
   }
   owner->pid = pid;
-  reaper_adopt(child);
   *result = child;
   return 0;
+}
+
+static pid_t launch_directly(struct launch *launch, void *context) {
+  (void)context;
+  return launch_program(launch);
+}
+
+int child_spawn(uv_process_t *owner, const uv_process_options_t *options,
+                const xuv_pty_options_t *pty, struct child **result) {
+  int error = launch_child(owner, options, pty, launch_directly, NULL, result);
+  if (!error)
+    reaper_adopt(*result);
+  return error;
 }
 
 int child_watch(uv_process_t *owner, struct child **result) {

@@ -28,21 +28,24 @@ int datagram_send(uv_os_sock_t socket, const struct datagram *datagrams, unsigne
   return 1;
 }
 
+int datagram_received(struct datagram *datagram, int error, DWORD size) {
+  /* These tell of an earlier send that met a closed port or ran out of hops. libuv hides both. */
+  if (error == WSAECONNRESET || error == WSAENETRESET)
+    return UV_EAGAIN;
+  if (error && error != WSAEMSGSIZE)
+    return uv_translate_sys_error(error);
+  datagram->size = error ? (ssize_t)datagram->buffers->len : (ssize_t)size;
+  datagram->flags = error ? UV_UDP_PARTIAL : 0;
+  return 1;
+}
+
 int datagram_receive(uv_os_sock_t socket, struct datagram *datagrams, unsigned count) {
   (void)count;
   const uv_buf_t *buffer = datagrams->buffers;
   int address_room = sizeof(struct sockaddr_storage);
   int size = recvfrom(socket, buffer->base, (int)SMALLER(buffer->len, MAXLONG), 0,
                       datagrams->address, &address_room);
-  int error = size == SOCKET_ERROR ? WSAGetLastError() : 0;
-  /* These tell of an earlier send that met a closed port or ran out of hops. libuv hides both. */
-  if (error == WSAECONNRESET || error == WSAENETRESET)
-    return UV_EAGAIN;
-  if (error && error != WSAEMSGSIZE)
-    return uv_translate_sys_error(error);
-  datagrams->size = error ? (ssize_t)buffer->len : size;
-  datagrams->flags = error ? UV_UDP_PARTIAL : 0;
-  return 1;
+  return datagram_received(datagrams, size == SOCKET_ERROR ? WSAGetLastError() : 0, (DWORD)size);
 }
 
 bool datagram_receives_batches(void) {

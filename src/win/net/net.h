@@ -57,6 +57,9 @@ int socket_set_nonblocking(SOCKET socket);
 /* Opens a socket that WSADuplicateSocketW() has shared with this process. */
 int socket_import(WSAPROTOCOL_INFOW *protocol, SOCKET *opened);
 
+/* The result of datagram_receive(), given the Winsock error or else the size. */
+int datagram_received(struct datagram *datagram, int error, DWORD size);
+
 bool socket_has_peer(SOCKET socket);
 
 /* AF_INET or AF_INET6, even of a socket that is not bound; or an error. */

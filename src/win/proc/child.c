@@ -8,8 +8,6 @@
 #include "proc/launch.h"
 #include "proc/pseudoconsole.h"
 
-#define KILLED_EXIT_CODE 1
-
 struct child {
   uv_process_t *owner;
   HANDLE process; /* which also keeps the id from being reused */
@@ -51,30 +49,35 @@ static int await_or_release(struct child *child, int error, struct child **resul
 /* A child of the drop-in gets every inheritable handle, so it must not start while another thread
  * has the ends of pipes ready for its own child. They would stay open until this one ended. */
 static int start(struct child *child, const uv_process_options_t *options,
-                 const xuv_pty_options_t *pty) {
+                 const xuv_pty_options_t *pty, HANDLE job) {
   static SRWLOCK lock = SRWLOCK_INIT;
   if (library_is_dropin())
     AcquireSRWLockExclusive(&lock);
   int error = pty ? pseudoconsole_open(pty, &child->terminal) : 0;
   if (!error)
-    error = launch_program(options, pty ? pseudoconsole_handle(child->terminal) : NULL,
+    error = launch_program(options, pty ? pseudoconsole_handle(child->terminal) : NULL, job,
                            &child->process);
   if (library_is_dropin())
     ReleaseSRWLockExclusive(&lock);
   return error;
 }
 
-int child_spawn(uv_process_t *owner, const uv_process_options_t *options,
-                const xuv_pty_options_t *pty, struct child **result) {
+int launch_child(uv_process_t *owner, const uv_process_options_t *options,
+                 const xuv_pty_options_t *pty, HANDLE job, struct child **result) {
   if (options->flags & (UV_PROCESS_SETUID | UV_PROCESS_SETGID))
     return UV_ENOTSUP;
   struct child *child = new_child(owner);
   if (!child)
     return UV_ENOMEM;
-  int error = start(child, options, pty);
+  int error = start(child, options, pty, job);
   if (!error)
     owner->pid = (int)GetProcessId(child->process);
   return await_or_release(child, error, result);
+}
+
+int child_spawn(uv_process_t *owner, const uv_process_options_t *options,
+                const xuv_pty_options_t *pty, struct child **result) {
+  return launch_child(owner, options, pty, NULL, result);
 }
 
 static int open_process(int pid, DWORD access, HANDLE *process) {
@@ -117,17 +120,24 @@ static bool has_ended(HANDLE process) {
          WaitForSingleObject(process, 0) == WAIT_OBJECT_0;
 }
 
-static int send_signal(HANDLE process, int signum) {
+int signal_check(int signum) {
   if (signum < 0 || signum >= NSIG)
     return UV_EINVAL;
   if (signum != 0 && signum != SIGINT && signum != SIGQUIT && signum != SIGKILL &&
       signum != SIGTERM)
     return UV_ENOSYS;
+  return 0;
+}
+
+static int send_signal(HANDLE process, int signum) {
+  int error = signal_check(signum);
+  if (error)
+    return error;
   if (has_ended(process))
     return UV_ESRCH;
   if (signum == 0 || TerminateProcess(process, KILLED_EXIT_CODE))
     return 0;
-  int error = win_last_error();
+  error = win_last_error();
   return has_ended(process) ? UV_ESRCH : error;
 }
 

@@ -10,7 +10,8 @@
 #include "seam/child.h"
 
 enum {
-  ATTRIBUTE_LIMIT = 2
+  ATTRIBUTE_LIMIT = 3,
+  ATTRIBUTE_JOB_LIST = 0x2000D /* PROC_THREAD_ATTRIBUTE_JOB_LIST, which older headers lack */
 };
 
 static DWORD console_flags(unsigned flags, const struct inheritance *inheritance) {
@@ -34,7 +35,7 @@ static bool inherits_everything(HPCON terminal) {
 
 /* Without the list a child gets every inheritable handle. */
 static int set_attributes(STARTUPINFOEXW *startup, const struct inheritance *inheritance,
-                          HPCON terminal) {
+                          HPCON terminal, HANDLE *job) {
   SIZE_T size = 0;
   InitializeProcThreadAttributeList(NULL, ATTRIBUTE_LIMIT, 0, &size);
   void *list = memory_allocate(size);
@@ -49,6 +50,8 @@ static int set_attributes(STARTUPINFOEXW *startup, const struct inheritance *inh
                           inheritance->handle_count * sizeof(HANDLE));
   if (!error && terminal)
     error = add_attribute(startup, PROC_THREAD_ATTRIBUTE_PSEUDOCONSOLE, terminal, sizeof terminal);
+  if (!error && *job)
+    error = add_attribute(startup, ATTRIBUTE_JOB_LIST, job, sizeof *job);
   return error;
 }
 
@@ -62,7 +65,7 @@ static int creation_error(void) {
 }
 
 static int create_suspended(const uv_process_options_t *options, const struct command *command,
-                            const struct inheritance *inheritance, HPCON terminal,
+                            const struct inheritance *inheritance, HPCON terminal, HANDLE job,
                             PROCESS_INFORMATION *created) {
   bool hidden = options->flags & (UV_PROCESS_WINDOWS_HIDE | UV_PROCESS_WINDOWS_HIDE_GUI);
   STARTUPINFOEXW startup = {.StartupInfo = {.cb = sizeof startup,
@@ -71,7 +74,7 @@ static int create_suspended(const uv_process_options_t *options, const struct co
   DWORD flags = CREATE_SUSPENDED | CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT |
                 (terminal ? 0 : console_flags(options->flags, inheritance));
   inheritance_describe(inheritance, &startup.StartupInfo);
-  int error = set_attributes(&startup, inheritance, terminal);
+  int error = set_attributes(&startup, inheritance, terminal, &job);
   if (!error &&
       !CreateProcessW(command->program, command->line, NULL, NULL, inheritance->handle_count > 0,
                       flags, command->environment, command->folder, &startup.StartupInfo, created))
@@ -82,17 +85,19 @@ static int create_suspended(const uv_process_options_t *options, const struct co
   return error;
 }
 
-static void set_running(const uv_process_options_t *options, const PROCESS_INFORMATION *created) {
+static void set_running(const uv_process_options_t *options, const PROCESS_INFORMATION *created,
+                        bool has_job) {
   for (int slot = 0; slot < options->stdio_count; slot++)
     if (stdio_kind(options, slot) == UV_CREATE_PIPE)
       winpipe_set_peer((uv_pipe_t *)options->stdio[slot].data.stream, created->dwProcessId);
-  if (!(options->flags & UV_PROCESS_DETACHED))
+  if (!has_job && !(options->flags & UV_PROCESS_DETACHED))
     job_object_add(created->hProcess);
   ResumeThread(created->hThread);
   CloseHandle(created->hThread);
 }
 
-int launch_program(const uv_process_options_t *options, HPCON terminal, HANDLE *process) {
+int launch_program(const uv_process_options_t *options, HPCON terminal, HANDLE job,
+                   HANDLE *process) {
   struct inheritance inheritance = {0};
   struct command command = {0};
   PROCESS_INFORMATION created = {0};
@@ -100,12 +105,12 @@ int launch_program(const uv_process_options_t *options, HPCON terminal, HANDLE *
   if (!error)
     error = command_prepare(&command, options);
   if (!error)
-    error = create_suspended(options, &command, &inheritance, terminal, &created);
+    error = create_suspended(options, &command, &inheritance, terminal, job, &created);
   command_free(&command);
   inheritance_free(&inheritance);
   if (error)
     return error;
-  set_running(options, &created);
+  set_running(options, &created, job != NULL);
   *process = created.hProcess;
   return 0;
 }

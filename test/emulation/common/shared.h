@@ -2,6 +2,7 @@
 #ifndef DECLARED_SHARED_H
 #define DECLARED_SHARED_H
 
+#include <netinet/in.h>
 #include <sys/socket.h>
 
 #define IOV_MAX 1024
@@ -12,6 +13,11 @@ typedef struct {
   const char *dli_sname;
   void *dli_saddr;
 } Dl_info;
+
+struct in6_pktinfo {
+  struct in6_addr ipi6_addr;
+  unsigned int ipi6_ifindex;
+};
 
 int accept4(int s, struct sockaddr *addr, socklen_t *addrlen, int flags);
 int dladdr(const void *address, Dl_info *info);

@@ -1,0 +1,19 @@
+/* A process's descendants on FreeBSD, where the kernel keeps track of them for a reaper. */
+#include <sys/types.h>
+
+#include <sys/procctl.h>
+#include <sys/wait.h>
+
+#include "proc/keeper.h"
+#include "unix.h"
+
+bool descendants_adopt(void) {
+  return procctl(P_PID, getpid(), PROC_REAP_ACQUIRE, NULL) == 0;
+}
+
+/* It fails if it has signalled none. */
+int descendants_signal(pid_t group, int signum) {
+  (void)group;
+  struct procctl_reaper_kill request = {.rk_sig = signum};
+  return procctl(P_PID, getpid(), PROC_REAP_KILL, &request) == 0;
+}
