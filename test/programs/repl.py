@@ -65,6 +65,10 @@ def talk_to_julia(terminal: int) -> None:
 def main() -> None:
     child, terminal = pty.fork()
     if child == 0:
+        # Ctrl-C discards output after it has sent the signal, and so can discard the answer.
+        modes = termios.tcgetattr(0)
+        modes[3] |= termios.NOFLSH
+        termios.tcsetattr(0, termios.TCSANOW, modes)
         os.execvpe(sys.argv[2], sys.argv[2:], {**os.environ, "TERM": "xterm"})
     {"node": talk_to_node, "julia": talk_to_julia}[sys.argv[1]](terminal)
     assert os.waitpid(child, 0)[1] == 0
