@@ -6,8 +6,7 @@
  * - A callback runs on its loop's thread, from uv_run(), never inside the call that asked for it.
  * - Only its own thread may touch a loop, a handle or a request, unless a function says otherwise.
  * - A function that "copies out" text takes `buffer` with its room in `*size`. On success the text
- *   ends in a NUL and `*size` is its length; on UV_ENOBUFS `*size` is the room needed, NUL
- * included.
+ *   ends in a NUL and `*size` is its length; on UV_ENOBUFS `*size` is the room needed, with NUL.
  * - Fields named `reserved` belong to the library. */
 #ifndef UV_H
 #define UV_H

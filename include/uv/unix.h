@@ -62,7 +62,7 @@ typedef semaphore_t uv_sem_t;
 typedef sem_t uv_sem_t;
 #endif
 
-/** A meeting point for a fixed number of threads. */
+/** Makes a fixed number of threads wait for each other. */
 #ifdef PTHREAD_BARRIER_SERIAL_THREAD
 typedef pthread_barrier_t uv_barrier_t;
 #else

@@ -91,7 +91,7 @@ typedef struct {
   void *reserved[7];
 } uv_cond_t;
 
-/** A meeting point for a fixed number of threads. */
+/** Makes a fixed number of threads wait for each other. */
 typedef struct {
   uint64_t reserved[8];
 } uv_barrier_t;

@@ -22,8 +22,7 @@ UV_EXTERN int xuv_timer_start_ns(uv_timer_t *timer, uv_timer_cb cb, uint64_t tim
 
 /** From its next start on, the timer also counts the time for which the machine is suspended, as a
  *  lease or a reminder must. One that falls due meanwhile fires within a second of waking, and a
- *  repeating one fires once. uv_now() and other timers are unchanged, as is a clock that is not
- * real.
+ *  repeating one fires once. uv_now(), other timers and a virtual or manual clock are unchanged.
  *  @return 0, UV_EINVAL if the timer is closing, UV_EBUSY if it is running, UV_ENOMEM, or
  *          UV_ENOTSUP on NetBSD and illumos, which promise no such clock. */
 UV_EXTERN int xuv_timer_count_sleep(uv_timer_t *timer, int on);

@@ -27,6 +27,15 @@ int descriptor_set_close_on_exec(int fd, bool on) {
   return status_of(fcntl(fd, F_SETFD, on ? FD_CLOEXEC : 0));
 }
 
+int descriptor_mark_new(int result) {
+  if (result < 0)
+    return -errno;
+  int error = descriptor_set_close_on_exec(result, true);
+  if (error)
+    descriptor_close(result);
+  return error ? error : result;
+}
+
 static int finish_pair(const int made[2], int flags0, int flags1, int pair[2]) {
   int error = flags0 & UV_NONBLOCK_PIPE ? descriptor_set_nonblocking(made[0], true) : 0;
   if (!error && flags1 & UV_NONBLOCK_PIPE)

@@ -7,9 +7,9 @@
 #include "seam/thread.h"
 #include "unix.h"
 
-/* Enough for the name of a thread on any of them. */
 enum {
-  THREAD_NAME_ROOM = 64
+  THREAD_NAME_ROOM = 64,        /* enough on any of them */
+  HELPER_STACK_SIZE = 256 << 10 /* of a thread that only waits and copies */
 };
 
 /* Copies as much of `name` as fits in `size` bytes, with a terminator. */

@@ -46,6 +46,10 @@ int descriptor_close(int fd);
 int descriptor_set_nonblocking(int fd, bool on);
 int descriptor_set_close_on_exec(int fd, bool on);
 
+/* For calls that have no such flag: marks the descriptor that one has just returned. Gives that, or
+ * an error and nothing left open. */
+int descriptor_mark_new(int result);
+
 /* These create descriptors that are closed on exec, atomically where the OS can. */
 int descriptor_pipe(int fds[2]);
 int descriptor_socket_pair(int type, int protocol, int fds[2]);

@@ -147,10 +147,6 @@ void watcher_pause(struct loop *loop, struct watcher *watcher, uint64_t ms) {
   retry_later(loop, watcher, 0, ms);
 }
 
-void watcher_rest(struct loop *loop, struct watcher *watcher) {
-  watcher_pause(loop, watcher, RETRY_MS);
-}
-
 bool watcher_exists(const struct loop *loop, int fd) {
   const struct watcher_slot *slot = slot_at(loop, fd);
   return slot && slot->owner && slot->owner->wanted;

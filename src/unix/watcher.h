@@ -28,10 +28,7 @@ void watcher_forget_events(struct loop *loop, struct watcher *watcher);
  * the watcher freed. */
 void watcher_drop(struct loop *loop, struct watcher *watcher);
 
-/* Stays silent for a moment, for a handler that cannot act until a shortage ends. */
-void watcher_rest(struct loop *loop, struct watcher *watcher);
-
-/* The same, for at most `ms`. */
+/* Reports nothing for at most `ms`, for a handler that cannot act until a shortage ends. */
 void watcher_pause(struct loop *loop, struct watcher *watcher, uint64_t ms);
 
 /* Whether some watcher of this loop wants events from `fd`. */

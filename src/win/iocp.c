@@ -6,7 +6,6 @@
 #endif
 
 enum {
-  NS_PER_TICK = 100,
   SCHEDULER_TICK_MS = 16, /* at its longest */
   LONG_WAIT_MS = 1000,
 };
@@ -31,7 +30,7 @@ void poller_close(struct poller *poller) {
   CloseHandle(poller->port);
 }
 
-/* There is no fork(), and a handle can never leave its port. */
+/* There is no fork(). */
 int poller_reopen(struct poller *poller) {
   (void)poller;
   return UV_ENOSYS;
@@ -90,8 +89,7 @@ static void wake_despite_sleep(struct poller *poller, DWORD ms) {
     return;
   FILETIME time;
   GetSystemTimeAsFileTime(&time);
-  uint64_t ticks =
-      ((uint64_t)time.dwHighDateTime << 32 | time.dwLowDateTime) + ms * NS_PER_MS / NS_PER_TICK;
+  uint64_t ticks = ticks_of(time) + ms * NS_PER_MS / NS_PER_TICK;
   if (set_timer(poller, &poller->absolute, 0, (int64_t)ticks))
     poller->absolute_due = due;
 }

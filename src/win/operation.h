@@ -13,7 +13,7 @@
 enum route {
   ROUTE_UNKNOWN,
   ROUTE_PORT,
-  ROUTE_EVENT, /* it belongs to another port permanently, as a shared socket does */
+  ROUTE_EVENT, /* it belongs to another port, as a shared socket does */
 };
 
 /* `status` and `size` are set, and the operation may be begun again. */

@@ -24,6 +24,9 @@ struct kernel_thread {
   ULONG wait_reason;
 };
 
+typedef HRESULT(WINAPI *set_name_function)(HANDLE, const WCHAR *);
+typedef HRESULT(WINAPI *get_name_function)(HANDLE, WCHAR **);
+
 /* Names came with Windows 10, version 1607. */
 static any_function find_naming_function(const char *name) {
   return (any_function)GetProcAddress(GetModuleHandleW(L"kernelbase.dll"), name);
@@ -34,9 +37,7 @@ static int status_of_result(HRESULT result) {
 }
 
 int thread_set_name(const char *name) {
-  HRESULT(WINAPI * describe)
-  (HANDLE, const WCHAR *) =
-      (HRESULT(WINAPI *)(HANDLE, const WCHAR *))find_naming_function("SetThreadDescription");
+  set_name_function describe = (set_name_function)find_naming_function("SetThreadDescription");
   WCHAR *wide;
   int error = describe ? wide_from_text(name, &wide) : UV_ENOSYS;
   if (error)
@@ -49,9 +50,7 @@ int thread_set_name(const char *name) {
 }
 
 int thread_get_name(uv_thread_t thread, char *name, size_t size) {
-  HRESULT(WINAPI * ask)
-  (HANDLE, WCHAR **) =
-      (HRESULT(WINAPI *)(HANDLE, WCHAR **))find_naming_function("GetThreadDescription");
+  get_name_function ask = (get_name_function)find_naming_function("GetThreadDescription");
   WCHAR *wide;
   int error = ask ? status_of_result(ask(thread, &wide)) : UV_ENOSYS;
   if (error)
@@ -116,15 +115,11 @@ void thread_probe_self(struct thread_probe *probe) {
   probe->thread = uv_thread_self();
 }
 
-static uint64_t nanoseconds_of(FILETIME time) {
-  return ((uint64_t)time.dwHighDateTime << 32 | time.dwLowDateTime) * 100;
-}
-
 uint64_t thread_probe_cpu_time(const struct thread_probe *probe) {
   FILETIME created, ended, kernel, user;
   if (!GetThreadTimes(probe->thread, &created, &ended, &kernel, &user))
     return 0;
-  return nanoseconds_of(kernel) + nanoseconds_of(user);
+  return (ticks_of(kernel) + ticks_of(user)) * NS_PER_TICK;
 }
 
 enum run_state thread_probe_state(const struct thread_probe *probe) {

@@ -39,6 +39,15 @@ int wide_to_text(const WCHAR *wide, ssize_t length, char **text);
  * If it does not fit, gives UV_ENOBUFS and sets `*size` to the size needed, terminator included. */
 int wide_reply(const WCHAR *wide, ssize_t length, char *buffer, size_t *size);
 
+/* A FILETIME counts these ticks, from 1601 if it is a date. */
+#define TICKS_PER_SECOND INT64_C(10000000)
+#define TICKS_BEFORE_1970 (INT64_C(11644473600) * TICKS_PER_SECOND)
+#define NS_PER_TICK 100
+
+static inline uint64_t ticks_of(FILETIME time) {
+  return (uint64_t)time.dwHighDateTime << 32 | time.dwLowDateTime;
+}
+
 /* Native calls that have no Win32 equal, and that the SDK's winternl.h leaves out. It does declare
  * NtCreateFile, NtDeviceIoControlFile, NtQueryInformationProcess and NtQuerySystemInformation. */
 

@@ -138,9 +138,7 @@ static void leave(struct signal *self) {
 static void call(struct loop *loop, struct signal *self) {
   uv_signal_t *handle = (uv_signal_t *)self;
   handle_set_to(self, SIGNAL_SPENT, self->one_shot);
-  if (self->signal_cb && handle_has(self, HANDLE_INTERNAL))
-    self->signal_cb(handle, self->signum);
-  else if (self->signal_cb)
+  if (self->signal_cb)
     DISPATCH(loop, "signal", self->signal_cb, handle, self->signum);
   if (handle_has(self, SIGNAL_SPENT))
     uv_signal_stop(handle);

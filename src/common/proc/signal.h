@@ -4,7 +4,7 @@
 
 #include "loop/handle.h"
 
-/* To use with uv_signal_start() and uv_signal_stop(). The callback is called directly. */
+/* To start with no callback, for the sake of signal_before_callback(). */
 void signal_init_internal(uv_loop_t *loop, uv_signal_t *handle);
 
 /* Takes the place of uv_close(): the handle may be freed at once. */

@@ -1,7 +1,7 @@
 /* Barriers. Not every system has its own, or one that is safe to destroy while threads leave it. */
 #include "base/memory.h"
 
-struct meeting {
+struct barrier_state {
   uv_mutex_t lock;
   uv_cond_t changed;
   unsigned count;
@@ -12,59 +12,59 @@ struct meeting {
 
 /* On some systems a uv_barrier_t has room for no more. */
 struct barrier {
-  struct meeting *meeting;
+  struct barrier_state *state;
 };
 OVERLAY(barrier, uv_barrier_t)
 
-static int open_meeting(struct meeting *meeting) {
-  int error = uv_mutex_init(&meeting->lock);
+static int open_state(struct barrier_state *state) {
+  int error = uv_mutex_init(&state->lock);
   if (error)
     return error;
-  error = uv_cond_init(&meeting->changed);
+  error = uv_cond_init(&state->changed);
   if (error)
-    uv_mutex_destroy(&meeting->lock);
+    uv_mutex_destroy(&state->lock);
   return error;
 }
 
 int uv_barrier_init(uv_barrier_t *barrier, unsigned int count) {
   if (!barrier || count == 0)
     return UV_EINVAL;
-  struct meeting *meeting = memory_allocate_zeroed(1, sizeof *meeting);
-  int error = meeting ? open_meeting(meeting) : UV_ENOMEM;
+  struct barrier_state *state = memory_allocate_zeroed(1, sizeof *state);
+  int error = state ? open_state(state) : UV_ENOMEM;
   if (error) {
-    memory_free(meeting);
+    memory_free(state);
     return error;
   }
-  meeting->count = count;
-  barrier_of(barrier)->meeting = meeting;
+  state->count = count;
+  barrier_of(barrier)->state = state;
   return 0;
 }
 
 int uv_barrier_wait(uv_barrier_t *barrier) {
-  struct meeting *meeting = barrier_of(barrier)->meeting;
-  uv_mutex_lock(&meeting->lock);
-  unsigned round = meeting->round;
-  bool is_last = ++meeting->arrived == meeting->count;
+  struct barrier_state *state = barrier_of(barrier)->state;
+  uv_mutex_lock(&state->lock);
+  unsigned round = state->round;
+  bool is_last = ++state->arrived == state->count;
   if (is_last) {
-    meeting->arrived = 0;
-    meeting->round++;
+    state->arrived = 0;
+    state->round++;
   }
-  meeting->inside++;
-  while (meeting->round == round)
-    uv_cond_wait(&meeting->changed, &meeting->lock);
-  if (--meeting->inside == 0 || is_last)
-    uv_cond_broadcast(&meeting->changed);
-  uv_mutex_unlock(&meeting->lock);
+  state->inside++;
+  while (state->round == round)
+    uv_cond_wait(&state->changed, &state->lock);
+  if (--state->inside == 0 || is_last)
+    uv_cond_broadcast(&state->changed);
+  uv_mutex_unlock(&state->lock);
   return is_last;
 }
 
 void uv_barrier_destroy(uv_barrier_t *barrier) {
-  struct meeting *meeting = barrier_of(barrier)->meeting;
-  uv_mutex_lock(&meeting->lock);
-  while (meeting->inside > 0)
-    uv_cond_wait(&meeting->changed, &meeting->lock);
-  uv_mutex_unlock(&meeting->lock);
-  uv_cond_destroy(&meeting->changed);
-  uv_mutex_destroy(&meeting->lock);
-  memory_free(meeting);
+  struct barrier_state *state = barrier_of(barrier)->state;
+  uv_mutex_lock(&state->lock);
+  while (state->inside > 0)
+    uv_cond_wait(&state->changed, &state->lock);
+  uv_mutex_unlock(&state->lock);
+  uv_cond_destroy(&state->changed);
+  uv_mutex_destroy(&state->lock);
+  memory_free(state);
 }

@@ -3,7 +3,7 @@
 #include "work/pool.h"
 #include "work/subjects.h"
 
-struct draw {
+struct random_request {
   uv_req_t request;
   uv_loop_t *loop;
   uv_random_cb callback;
@@ -11,9 +11,9 @@ struct draw {
   size_t size;
   int result;
 };
-OVERLAY(draw, uv_random_t)
+OVERLAY(random_request, uv_random_t)
 
-static int draw_bytes(const uv_loop_t *loop, void *buffer, size_t size) {
+static int fill_bytes(const uv_loop_t *loop, void *buffer, size_t size) {
   struct loop *host = simulated_loop(loop);
   if (!host || !buffer)
     return os_random(buffer, size);
@@ -22,14 +22,14 @@ static int draw_bytes(const uv_loop_t *loop, void *buffer, size_t size) {
 }
 
 static void fill(void *request) {
-  struct draw *draw = request;
-  draw->result = draw_bytes(draw->loop, draw->buffer, draw->size);
+  struct random_request *self = request;
+  self->result = fill_bytes(self->loop, self->buffer, self->size);
 }
 
 static void deliver(struct loop *loop, void *request, int status) {
-  const struct draw *draw = request;
-  DISPATCH(loop, "random", draw->callback, request, status ? status : draw->result, draw->buffer,
-           draw->size);
+  const struct random_request *self = request;
+  DISPATCH(loop, "random", self->callback, request, status ? status : self->result, self->buffer,
+           self->size);
 }
 
 int uv_random(uv_loop_t *loop, uv_random_t *req, void *buf, size_t buflen, unsigned flags,
@@ -40,23 +40,23 @@ int uv_random(uv_loop_t *loop, uv_random_t *req, void *buf, size_t buflen, unsig
   if (flags != 0)
     return UV_EINVAL;
   if (!cb)
-    return draw_bytes(loop, buf, buflen);
+    return fill_bytes(loop, buf, buflen);
   int error = loop && req ? request_check(loop_of(loop), req) : UV_EINVAL;
   if (error)
     return error;
 
-  struct draw *draw = draw_of(req);
-  draw->loop = loop;
-  draw->callback = cb;
-  draw->buffer = buf;
-  draw->size = buflen;
+  struct random_request *self = random_request_of(req);
+  self->loop = loop;
+  self->callback = cb;
+  self->buffer = buf;
+  self->size = buflen;
   return job_submit(loop_of(loop), req, &kind);
 }
 
 any_function random_callback(const uv_random_t *req) {
-  return (any_function)draw_of(req)->callback;
+  return (any_function)random_request_of(req)->callback;
 }
 
 size_t random_size(const uv_random_t *req) {
-  return draw_of(req)->size;
+  return random_request_of(req)->size;
 }

@@ -5,11 +5,10 @@
 #include <poll.h>
 
 #include "base/memory.h"
-#include "helper_thread.h"
 #include "loop/loop.h"
 #include "proc/pty.h"
 #include "seam/socket.h"
-#include "unix.h"
+#include "thread_unix.h"
 
 enum {
   SOCKET_CAPACITY = 64 << 10,
@@ -171,7 +170,8 @@ static int start(struct pty_relay *relay, int master) {
   if (error)
     return error;
   relay->master = fcntl(master, F_DUPFD_CLOEXEC, 0);
-  return relay->master < 0 ? -errno : helper_thread_start(&relay->thread, run, relay);
+  return relay->master < 0 ? -errno
+                           : thread_start_masked(&relay->thread, HELPER_STACK_SIZE, run, relay);
 }
 
 int pty_output_open(struct loop *loop, int master, struct pty_relay **result) {

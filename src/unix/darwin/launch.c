@@ -1,6 +1,6 @@
 /* Launching by posix_spawn(), since on macOS even vfork() copies the address space.
  *
- * A failure here is never the answer: fork() tries again, so errors are those of other systems. */
+ * A failure here is never reported: fork() tries again, so errors are those of other systems. */
 #include "proc/launch.h"
 #include "unix.h"
 
@@ -52,16 +52,16 @@ static bool set_actions(struct plan *plan) {
   for (int fd = 0; fd < launch->slot_count; fd++)
     spares = LARGER(spares, launch->slots[fd].source + 1);
 
-  bool sound = true;
-  for (int fd = 0; sound && fd < launch->slot_count; fd++) {
+  bool ok = true;
+  for (int fd = 0; ok && fd < launch->slot_count; fd++) {
     int source = launch->slots[fd].source;
     if (source >= 0 && source < fd)
-      sound = posix_spawn_file_actions_adddup2(&plan->actions, source, spares + fd) == 0;
+      ok = posix_spawn_file_actions_adddup2(&plan->actions, source, spares + fd) == 0;
   }
-  for (int fd = 0; sound && fd < launch->slot_count; fd++)
-    sound = fill_slot(&plan->actions, launch->slots[fd].source, fd, spares + fd);
+  for (int fd = 0; ok && fd < launch->slot_count; fd++)
+    ok = fill_slot(&plan->actions, launch->slots[fd].source, fd, spares + fd);
   const char *folder = launch->options->cwd;
-  return sound && (!folder || posix_spawn_file_actions_addchdir_np(&plan->actions, folder) == 0);
+  return ok && (!folder || posix_spawn_file_actions_addchdir_np(&plan->actions, folder) == 0);
 }
 
 static int attempt(void *context, const char *path, char **arguments) {

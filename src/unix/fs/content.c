@@ -12,11 +12,8 @@ int os_fs_open(const char *path, int flags, int mode) {
   RETURN_UNINTERRUPTED(open(path, flags | O_CLOEXEC, mode));
 }
 
-/* An interrupted close has still released the descriptor, so it is neither repeated nor reported.
- */
 int os_fs_close(uv_file file) {
-  int status = status_of(close(file));
-  return status == UV_EINTR || status == -EINPROGRESS ? 0 : status;
+  return descriptor_close(file);
 }
 
 /* UV_EINTR is passed on: a signal is how a program breaks off a wait for input. */

@@ -29,9 +29,7 @@ int os_fs_readlink(const char *path, char **text) {
     if (!target)
       return UV_ENOMEM;
     ssize_t length;
-    do
-      length = count_of(readlink(path, target, size));
-    while (length == UV_EINTR);
+    SET_UNINTERRUPTED(length, readlink(path, target, size));
     if (length >= 0 && (size_t)length < size) {
       target[length] = '\0';
       *text = target;

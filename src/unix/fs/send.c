@@ -22,9 +22,7 @@ static ssize_t read_source(int source, const uv_buf_t *buffer, int64_t offset) {
 /* NetBSD sends SIGPIPE to the whole process, so blocking it in this thread is not enough. */
 static ssize_t write_target(int target, const uv_buf_t *buffer) {
   ssize_t size;
-  do
-    size = count_of(send(target, buffer->base, buffer->len, MSG_NOSIGNAL));
-  while (size == UV_EINTR);
+  SET_UNINTERRUPTED(size, send(target, buffer->base, buffer->len, MSG_NOSIGNAL));
   return size == UV_ENOTSOCK ? os_fs_write(target, buffer, 1, -1) : size;
 }
 

@@ -1,4 +1,4 @@
-/* A file's status from statx(), which alone knows when the file was born. */
+/* A file's status from statx(), which alone has the time of birth. */
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 
@@ -11,6 +11,12 @@ int statx_query(int fd, const char *path, int flags, struct extended_status *fou
     flags |= AT_EMPTY_PATH;
   }
   RETURN_UNINTERRUPTED((int)syscall(SYS_statx, fd, path, flags, mask, found));
+}
+
+bool statx_is_storage(int fd) {
+  struct extended_status file;
+  return fd >= 0 && statx_query(fd, NULL, STATUS_FROM_CACHE, &file) == 0 &&
+         (S_ISREG(file.mode) || S_ISBLK(file.mode));
 }
 
 static uv_timespec_t convert_time(struct extended_time time) {

@@ -1,4 +1,4 @@
-/* Reads, stats, opens and closes from the kernel's caches. A failure is never an answer: the pool
+/* Reads, stats, opens and closes from the kernel's caches. A failure is never reported: the pool
  * tries again, so errors are always those of the ordinary calls. */
 #include "linux/fs_cached.h"
 
@@ -29,13 +29,7 @@ static ssize_t read_without_waiting(const struct fs_call *call) {
                  (long)(offset >> 32), READ_NOWAIT);
 }
 
-static bool is_stream(int fd) {
-  struct extended_status file;
-  return statx_query(fd, NULL, STATUS_FROM_CACHE, &file) != 0 ||
-         !(S_ISREG(file.mode) || S_ISBLK(file.mode));
-}
-
-/* A short read of a stream is the answer. Of a file, it is the end either of the file or of what
+/* A short read of a stream is final. Of a file, it is the end either of the file or of what
  * is cached, and reading on tells which. FUSE and NFS refuse the flag; O_DIRECT ignores it. */
 enum shortcut cached_read(uv_fs_t *req) {
   struct fs_call *call = fs_call_of(req);
@@ -49,7 +43,7 @@ enum shortcut cached_read(uv_fs_t *req) {
   if (size < 0)
     return SHORTCUT_NONE;
   if (size == 0 || !fs_advance(req, (size_t)size) ||
-      (call->range.offset < 0 && is_stream(call->file)))
+      (call->range.offset < 0 && !statx_is_storage(call->file)))
     return done(req, size);
   do
     size = read_without_waiting(call);

@@ -82,12 +82,6 @@ static struct ring *ring_of(struct loop *loop) {
   return ring;
 }
 
-static bool is_storage(int fd) {
-  struct extended_status file;
-  return fd >= 0 && statx_query(fd, NULL, STATUS_FROM_CACHE, &file) == 0 &&
-         (S_ISREG(file.mode) || S_ISBLK(file.mode));
-}
-
 static bool describe(const uv_fs_t *req, struct uring_submission *entry) {
   const struct fs_call *call = fs_call_of(req);
   *entry = (struct uring_submission){.fd = call->file, .tag = (uintptr_t)req};
@@ -112,7 +106,7 @@ bool ring_submit(uv_fs_t *req) {
   struct uring_submission entry;
   struct ring *ring = describe(req, &entry) ? ring_of(loop_of(req->loop)) : NULL;
   if (!ring || !uring_is_open(&ring->uring) || ring->in_flight == RING_CAPACITY ||
-      !is_storage(entry.fd))
+      !statx_is_storage(entry.fd))
     return false;
   uring_queue(&ring->uring, &entry);
   bool taken = uring_submit(&ring->uring);

@@ -168,8 +168,7 @@ static bool must_classify(const uv_fs_t *req) {
 enum shortcut fs_shortcut_try(uv_fs_t *req) {
   if (must_classify(req))
     return SHORTCUT_NONE;
-  const struct settings *set = settings();
-  enum shortcut outcome = set->may_go_inline ? try_inline(req) : SHORTCUT_NONE;
+  enum shortcut outcome = settings()->may_go_inline ? try_inline(req) : SHORTCUT_NONE;
   bool wants_ring = ring_is_wanted(loop_of(req->loop));
   return outcome == SHORTCUT_NONE && wants_ring && ring_submit(req) ? SHORTCUT_TAKEN : outcome;
 }

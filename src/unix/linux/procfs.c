@@ -7,11 +7,7 @@
 #include <fcntl.h>
 
 static int open_to_read(const char *path) {
-  int fd;
-  do
-    fd = open(path, O_RDONLY | O_CLOEXEC);
-  while (interrupted(fd));
-  return fd >= 0 ? fd : -errno;
+  RETURN_UNINTERRUPTED(open(path, O_RDONLY | O_CLOEXEC));
 }
 
 /* Reads on from `*length` to the end of the file, and terminates the text. UV_ENOBUFS when full. */

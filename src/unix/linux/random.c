@@ -25,11 +25,9 @@ int os_random(void *buffer, size_t size) {
   if (error != UV_ENOSYS && error != UV_EPERM)
     return error;
   int device;
-  do
-    device = open("/dev/urandom", O_RDONLY | O_CLOEXEC);
-  while (interrupted(device));
+  SET_UNINTERRUPTED(device, open("/dev/urandom", O_RDONLY | O_CLOEXEC));
   if (device < 0)
-    return -errno;
+    return device;
   error = fill(device, buffer, size);
   descriptor_close(device);
   return error;

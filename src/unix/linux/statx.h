@@ -47,6 +47,9 @@ enum {
 /* One statx() for the standard fields and the mount. `path` is NULL to ask about `fd` itself. */
 int statx_query(int fd, const char *path, int flags, struct extended_status *found);
 
+/* Whether `fd` is a regular file or a block device. Never blocks. */
+bool statx_is_storage(int fd);
+
 void statx_convert(const struct extended_status *found, uv_stat_t *status);
 
 #endif

@@ -53,9 +53,7 @@ ssize_t zero_copy_send(int fd, bool is_socket, int file, int64_t offset, size_t 
   ssize_t sent;
   if (is_socket)
     sigpipe_hold(&guard);
-  do
-    sent = count_of(sendfile(fd, file, &position, size));
-  while (sent == UV_EINTR);
+  SET_UNINTERRUPTED(sent, sendfile(fd, file, &position, size));
   if (is_socket)
     sigpipe_release(&guard, sent != (ssize_t)size);
   return sent == 0 || sent == UV_EINVAL || sent == UV_ENOSYS || sent == UV_EPERM ? UV_ENOTSUP

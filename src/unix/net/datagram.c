@@ -81,11 +81,9 @@ int datagram_send_one(int fd, const struct datagram *datagram) {
 int datagram_receive_one(int fd, struct datagram *datagram) {
   struct msghdr message = datagram_to_fill(datagram);
   ssize_t size;
-  do
-    size = recvmsg(fd, &message, MSG_DONTWAIT);
-  while (interrupted(size));
+  SET_UNINTERRUPTED(size, recvmsg(fd, &message, MSG_DONTWAIT));
   if (size < 0)
-    return -errno;
+    return (int)size;
   datagram_filled(datagram, &message, (size_t)size);
   return 1;
 }

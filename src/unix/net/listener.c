@@ -4,6 +4,7 @@
 #include "net/net.h"
 
 enum {
+  RETRY_MS = 20,
   LONGEST_BURST = 32,
   CLIENTS_PER_MISS = 32,
   BUSY_BURST = 4, /* from which clients are taken many at once, if there is a way */
@@ -70,7 +71,7 @@ static bool accept_one(struct loop *loop, uv_stream_t *stream) {
     return fd != UV_EAGAIN;
   if (fd < 0) {
     /* The client stays in the backlog, and would be reported without end. */
-    watcher_rest(loop, &transport->watcher);
+    watcher_pause(loop, &transport->watcher, RETRY_MS);
     loop_report_trouble(loop, stream, "cannot accept a connection", fd);
     return false;
   }

@@ -150,7 +150,7 @@ static ssize_t write_some(uv_stream_t *stream, const uv_buf_t *buffers, unsigned
   do
     size = write_once(stream, taken == 1 ? &first : buffers, taken, send_handle);
   while (size == UV_EINTR);
-  if (size == UV_EPROTOTYPE) /* macOS's word for a socket that is being torn down */
+  if (size == UV_EPROTOTYPE) /* macOS's error for a socket that is being torn down */
     return UV_ECONNRESET;
   return size == UV_ENOBUFS ? UV_EAGAIN : size;
 }

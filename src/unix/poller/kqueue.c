@@ -38,12 +38,10 @@ static int change_wake_up(int queue, const struct poller *poller, int flags, uns
 }
 
 static int create_queue(const struct poller *poller) {
-  int queue = kqueue();
+  int queue = descriptor_mark_new(kqueue());
   if (queue < 0)
-    return -errno;
-  int error = descriptor_set_close_on_exec(queue, true);
-  if (!error)
-    error = change_wake_up(queue, poller, EV_ADD | EV_CLEAR, 0);
+    return queue;
+  int error = change_wake_up(queue, poller, EV_ADD | EV_CLEAR, 0);
   if (error)
     descriptor_close(queue);
   return error ? error : queue;

@@ -8,8 +8,7 @@
 #include <sys/event.h>
 
 #include "base/memory.h"
-#include "helper_thread.h"
-#include "unix.h"
+#include "thread_unix.h"
 
 enum {
   DESCRIPTOR_LIMIT = 1 << 16,
@@ -127,7 +126,7 @@ static int start_thread(struct selector *selector) {
   int error = uv_mutex_init(&selector->lock);
   if (error)
     return error;
-  error = helper_thread_start(&selector->thread, run, selector);
+  error = thread_start_masked(&selector->thread, HELPER_STACK_SIZE, run, selector);
   if (error)
     uv_mutex_destroy(&selector->lock);
   return error;

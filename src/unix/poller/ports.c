@@ -17,8 +17,8 @@
 int poller_open(struct poller *poller) {
   poller->wake_fd = -1;
   poller->wake_is_lost = false;
-  poller->fd = port_create();
-  int error = poller->fd < 0 ? -errno : descriptor_set_close_on_exec(poller->fd, true);
+  poller->fd = descriptor_mark_new(port_create());
+  int error = SMALLER(poller->fd, 0);
   if (!error) {
     poller->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     error = poller->wake_fd < 0 ? -errno : poller_watch(poller, poller->wake_fd, 0, IO_READ);

@@ -23,11 +23,9 @@ static int open_slave(int master) {
   if (error)
     return error;
   int slave;
-  do
-    slave = open(path, O_RDWR | O_NOCTTY | O_CLOEXEC);
-  while (interrupted(slave));
+  SET_UNINTERRUPTED(slave, open(path, O_RDWR | O_NOCTTY | O_CLOEXEC));
   if (slave < 0)
-    return -errno;
+    return slave;
   error = pty_add_discipline(slave);
   if (error)
     descriptor_close(slave);

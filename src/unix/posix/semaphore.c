@@ -21,9 +21,5 @@ void uv_sem_wait(uv_sem_t *sem) {
 }
 
 int uv_sem_trywait(uv_sem_t *sem) {
-  int result;
-  do
-    result = sem_trywait(sem);
-  while (interrupted(result));
-  return status_of(result);
+  RETURN_UNINTERRUPTED(sem_trywait(sem));
 }

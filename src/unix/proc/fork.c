@@ -43,10 +43,8 @@ static int lift(const struct launch *launch, int *fd) {
 
 static int copy_descriptor(int source, int target) {
   int result;
-  do
-    result = source == target ? fcntl(target, F_SETFD, 0) : dup2(source, target);
-  while (interrupted(result));
-  return status_of(result);
+  SET_UNINTERRUPTED(result, source == target ? fcntl(target, F_SETFD, 0) : dup2(source, target));
+  return SMALLER(result, 0);
 }
 
 static int fill_slot(int source, int target) {
@@ -148,9 +146,7 @@ __attribute__((noinline)) static pid_t create_child(struct launch *launch, int r
 static pid_t await_exec(pid_t pid, int report) {
   int error;
   ssize_t count;
-  do
-    count = read(report, &error, sizeof error);
-  while (interrupted(count));
+  SET_UNINTERRUPTED(count, read(report, &error, sizeof error));
   if (count != sizeof error)
     return pid;
   while (interrupted(waitpid(pid, NULL, 0)))

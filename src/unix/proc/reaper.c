@@ -33,7 +33,7 @@ struct reaper {
   uv_timer_t sweep;
   uv_timer_t grace;
   struct mail mail;
-  bool in_the_mail;
+  bool is_mailed;
 };
 
 static struct reaper *reaper_of(const struct loop *loop) {
@@ -116,12 +116,8 @@ static void mark_reaped_elsewhere(struct reaper *reaper, struct child *child) {
 
 /* Leaves `si_pid` 0 if no such child has ended. */
 static int wait_for_exit(idtype_t type, pid_t pid, int flags, siginfo_t *details) {
-  int result;
   memset(details, 0, sizeof *details);
-  do
-    result = waitid(type, (id_t)pid, details, WEXITED | WNOHANG | flags);
-  while (interrupted(result));
-  return status_of(result);
+  RETURN_UNINTERRUPTED(waitid(type, (id_t)pid, details, WEXITED | WNOHANG | flags));
 }
 
 static bool has_ended(const struct child *child) {
@@ -181,14 +177,14 @@ static void reap_unqueued(struct reaper *reaper) {
 }
 
 static void deliver(struct loop *loop, struct mail *mail) {
-  CONTAINER_OF(mail, struct reaper, mail)->in_the_mail = false;
+  CONTAINER_OF(mail, struct reaper, mail)->is_mailed = false;
   reaper_collect(loop);
 }
 
 static void collect_after_io(struct reaper *reaper) {
-  if (!reaper->in_the_mail)
+  if (!reaper->is_mailed)
     mail_post(reaper->loop, &reaper->mail);
-  reaper->in_the_mail = true;
+  reaper->is_mailed = true;
 }
 
 static void on_queue_ready(struct loop *loop, struct watcher *watcher, unsigned events) {

@@ -1,9 +1,9 @@
 /* Catching Unix signals, and giving them back to whoever had them. */
 #include "proc/reaper.h"
 #include "seam/signals.h"
+#include "seam/thread.h"
 #include "unix.h"
 
-#include <pthread.h>
 #include <signal.h>
 
 /* The action that ours replaced. */
@@ -17,9 +17,9 @@ static void on_signal(int signum) {
 
 static int prepare_for_forks(void) {
   static bool prepared;
-  int error = prepared ? 0 : pthread_atfork(signals_lock, signals_unlock, signals_unlock_in_child);
+  int error = prepared ? 0 : os_at_fork(signals_lock, signals_unlock, signals_unlock_in_child);
   prepared = !error;
-  return -error;
+  return error;
 }
 
 /* SIGCHLD is not left ignored, for the kernel would discard the status of our children. */

@@ -33,10 +33,6 @@ static void unlock_original(void) {
   atomic_store(&original.locked, false);
 }
 
-static int descriptor_of(const uv_tty_t *tty) {
-  return stream_of((const uv_stream_t *)tty)->transport.watcher.fd;
-}
-
 /* Being non-blocking belongs to the open file, which the shell and others share. So open the
  * terminal anew, and make `file` a copy of that. A master would give another terminal. */
 static int reopen(int file, int access) {
@@ -48,9 +44,7 @@ static int reopen(int file, int access) {
   if (fd < 0)
     return -1;
   int result;
-  do
-    result = dup2(fd, file);
-  while (interrupted(result));
+  SET_UNINTERRUPTED(result, dup2(fd, file));
   if (result < 0) {
     descriptor_close(fd);
     return -1;
@@ -106,11 +100,7 @@ static struct termios settings_for(struct termios settings, uv_tty_mode_t mode) 
 
 /* Waiting for the output to drain could take for ever, and what is queued is translated already. */
 static int apply(int fd, const struct termios *settings) {
-  int result;
-  do
-    result = tcsetattr(fd, TCSANOW, settings);
-  while (interrupted(result));
-  return status_of(result);
+  RETURN_UNINTERRUPTED(tcsetattr(fd, TCSANOW, settings));
 }
 
 static int remember_normal(struct terminal *terminal, int fd) {
@@ -133,7 +123,7 @@ static bool edits_lines(int fd) {
 
 int terminal_set_mode(uv_tty_t *tty, uv_tty_mode_t mode) {
   struct terminal *terminal = terminal_of(tty);
-  int fd = descriptor_of(tty);
+  int fd = stream_watcher(tty)->fd;
   if (mode == UV_TTY_MODE_RAW_VT)
     mode = UV_TTY_MODE_RAW;
   if (mode == terminal->mode && (mode == UV_TTY_MODE_NORMAL || !edits_lines(fd)))
@@ -150,12 +140,10 @@ int terminal_set_mode(uv_tty_t *tty, uv_tty_mode_t mode) {
 
 int terminal_size(uv_tty_t *tty, int *columns, int *rows) {
   struct winsize size;
-  int result;
-  do
-    result = ioctl(descriptor_of(tty), TIOCGWINSZ, &size);
-  while (interrupted(result));
-  if (result < 0)
-    return -errno;
+  int error;
+  SET_UNINTERRUPTED(error, ioctl(stream_watcher(tty)->fd, TIOCGWINSZ, &size));
+  if (error < 0)
+    return error;
   *columns = size.ws_col;
   *rows = size.ws_row;
   return 0;
@@ -164,7 +152,7 @@ int terminal_size(uv_tty_t *tty, int *columns, int *rows) {
 /* A reset could not reach the terminal after this, and might reach another by the same number. */
 void terminal_close(uv_tty_t *tty) {
   lock_original();
-  if (original.fd >= 0 && original.fd == descriptor_of(tty)) {
+  if (original.fd >= 0 && original.fd == stream_watcher(tty)->fd) {
     (void)apply(original.fd, &original.settings);
     original.fd = -1;
   }

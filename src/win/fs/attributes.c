@@ -77,7 +77,7 @@ static bool convert_time(double seconds, LARGE_INTEGER *ticks) {
   if (isinf(seconds)) {
     FILETIME now;
     GetSystemTimePreciseAsFileTime(&now);
-    ticks->QuadPart = (int64_t)now.dwHighDateTime << 32 | now.dwLowDateTime;
+    ticks->QuadPart = (int64_t)ticks_of(now);
     return true;
   }
   if (seconds < (double)(earliest + 1) || seconds >= (double)latest)

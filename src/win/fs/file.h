@@ -9,10 +9,6 @@
 
 #define SHARE_ALL (FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE)
 
-/* FILETIME counts these ticks from 1601. */
-#define TICKS_PER_SECOND INT64_C(10000000)
-#define TICKS_BEFORE_1970 (INT64_C(11644473600) * TICKS_PER_SECOND)
-
 static inline int file_outcome(BOOL succeeded) {
   return succeeded ? 0 : win_last_error();
 }

@@ -8,7 +8,7 @@
 
 static uv_timespec_t convert_time(int64_t ticks) {
   int64_t seconds = ticks / TICKS_PER_SECOND - TICKS_BEFORE_1970 / TICKS_PER_SECOND;
-  return (uv_timespec_t){(long)seconds, (long)(ticks % TICKS_PER_SECOND * 100)};
+  return (uv_timespec_t){(long)seconds, (long)(ticks % TICKS_PER_SECOND * NS_PER_TICK)};
 }
 
 static uint64_t join(DWORD high, DWORD low) {
@@ -16,7 +16,7 @@ static uint64_t join(DWORD high, DWORD low) {
 }
 
 static uv_timespec_t convert_file_time(FILETIME time) {
-  return convert_time((int64_t)join(time.dwHighDateTime, time.dwLowDateTime));
+  return convert_time((int64_t)ticks_of(time));
 }
 
 static void describe(const BY_HANDLE_FILE_INFORMATION *file, uv_stat_t *status) {

@@ -10,11 +10,9 @@ int transport_pipe_credentials(const uv_pipe_t *handle, xuv_credentials_t *peer)
   helper_interrupt(pipe->reader);
   if (GetFileType(pipe_handle(pipe)) != FILE_TYPE_PIPE)
     return UV_ENOTSOCK;
-  DWORD flags = PIPE_SERVER_END; /* which alone may lack the right to ask */
-  GetNamedPipeInfo(pipe_handle(pipe), &flags, NULL, NULL, NULL);
   ULONG process;
-  if (!(flags & PIPE_SERVER_END ? GetNamedPipeClientProcessId(pipe_handle(pipe), &process)
-                                : GetNamedPipeServerProcessId(pipe_handle(pipe), &process)))
+  if (!(pipe_is_server_end(pipe) ? GetNamedPipeClientProcessId(pipe_handle(pipe), &process)
+                                 : GetNamedPipeServerProcessId(pipe_handle(pipe), &process)))
     return win_last_error();
   peer->pid = process;
   return 0;

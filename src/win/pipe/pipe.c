@@ -16,6 +16,12 @@ bool pipe_is_taken(const struct winpipe *pipe) {
          pipe->ending != ENDING_NONE || handle_is_closing(pipe) || stream_is_connecting(pipe);
 }
 
+bool pipe_is_server_end(const struct winpipe *pipe) {
+  DWORD flags = PIPE_SERVER_END; /* which alone may lack the right to ask */
+  GetNamedPipeInfo(pipe_handle(pipe), &flags, NULL, NULL, NULL);
+  return flags & PIPE_SERVER_END;
+}
+
 bool pipe_begin(struct winpipe *pipe, struct operation *operation, operation_cb complete,
                 enum route route) {
   transport_operation_began(pipe_stream(pipe));
@@ -143,10 +149,8 @@ int transport_pipe_name(const uv_pipe_t *handle, bool peer, char *buffer, size_t
   if (pipe->synchronous && pipe->write.pending)
     return UV_EBUSY;
   helper_interrupt(pipe->reader);
-  DWORD flags = PIPE_SERVER_END; /* which alone may lack the right to ask */
-  GetNamedPipeInfo(pipe_handle(pipe), &flags, NULL, NULL, NULL);
-  bool is_server = flags & PIPE_SERVER_END;
-  return peer == is_server ? text_copy_out("", 0, buffer, size) : ask_name(pipe, buffer, size);
+  return peer == pipe_is_server_end(pipe) ? text_copy_out("", 0, buffer, size)
+                                          : ask_name(pipe, buffer, size);
 }
 
 void pipe_disconnect(struct winpipe *pipe) {

@@ -80,6 +80,9 @@ static inline struct pipe_server *pipe_server_of(const struct winpipe *pipe) {
 /* Whether it is open, connecting or closing, and so cannot be given a handle. */
 bool pipe_is_taken(const struct winpipe *pipe);
 
+/* On a synchronous pipe no other call may be under way. */
+bool pipe_is_server_end(const struct winpipe *pipe);
+
 /* As operation_begin(). Its completion must end with transport_operation_ended(). */
 bool pipe_begin(struct winpipe *pipe, struct operation *operation, operation_cb complete,
                 enum route route);

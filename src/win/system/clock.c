@@ -4,9 +4,6 @@
 #include "base/base.h"
 #include "seam/os.h"
 
-/* From 1601, where the system counts from, to 1970, in units of 100 ns. */
-#define UNIX_EPOCH INT64_C(116444736000000000)
-
 uint64_t uv_hrtime(void) {
   /* Neither can fail, and both only read memory that the kernel shares. */
   LARGE_INTEGER frequency, counter;
@@ -20,7 +17,7 @@ uint64_t uv_hrtime(void) {
 static uint64_t wall_clock(void) {
   FILETIME now;
   GetSystemTimePreciseAsFileTime(&now);
-  return (((uint64_t)now.dwHighDateTime << 32 | now.dwLowDateTime) - UNIX_EPOCH) * 100;
+  return (ticks_of(now) - TICKS_BEFORE_1970) * NS_PER_TICK;
 }
 
 int uv_clock_gettime(uv_clock_id clock_id, uv_timespec64_t *ts) {

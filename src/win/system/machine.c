@@ -36,7 +36,7 @@ static int add_cpu(struct inventory *cpus, const struct processor_times *times) 
                                  .sys = times->kernel - SMALLER(times->idle, times->kernel),
                                  .idle = times->idle,
                                  .irq = times->interrupt};
-  return inventory_add_cpu(cpus, model, (int)megahertz, &ticks, 10000000);
+  return inventory_add_cpu(cpus, model, (int)megahertz, &ticks, TICKS_PER_SECOND);
 }
 
 /* The system answers for the calling thread's group, of at most 64 processors. */

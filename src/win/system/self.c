@@ -77,7 +77,7 @@ int os_priority_set(uv_pid_t pid, int priority) {
 /* Resources */
 
 static uv_timeval_t duration_of(FILETIME time) {
-  uint64_t microseconds = ((uint64_t)time.dwHighDateTime << 32 | time.dwLowDateTime) / 10;
+  uint64_t microseconds = ticks_of(time) / 10;
   return (uv_timeval_t){(long)(microseconds / 1000000), (long)(microseconds % 1000000)};
 }
 

@@ -11,7 +11,7 @@
 enum {
   DEPTH = 2 * RING_BATCH, /* a send and a discard for each */
   CAPACITY = 4 * DEPTH,
-  MOST_OPENINGS = 4, /* a loop that keeps changing threads is better off without a ring */
+  MOST_OPENINGS = 4, /* a loop that keeps changing threads gets no ring */
   HIGHEST_THRESHOLD = 128,
   PEEK_OFFSET = 42, /* SO_PEEK_OFF, which TCP has from Linux 6.9 */
 };
@@ -119,7 +119,7 @@ static void discard_now(int fd, size_t size) {
     SET_UNINTERRUPTED(gone, recv(fd, unused, size, MSG_TRUNC | MSG_DONTWAIT));
 }
 
-/* After a fork the socket's offset and the ring's memory are the parent's business. */
+/* After a fork the socket's offset and the ring's memory are left to the parent. */
 static void forget(struct ring_stream *stream, bool reading) {
   struct tcp_ring *ring = stream->ring;
   discard_now(socket_of(stream), stream->owed + stream->discarding);
@@ -187,8 +187,7 @@ void tcp_ring_leave(struct ring_stream *stream, bool reading) {
   }
   if (is_usable(ring))
     cancel(stream);
-  else if (!is_inherited(
-               ring)) /* else it may yet have the parent's poller, and must not alter it */
+  else if (!is_inherited(ring)) /* a forked child may still have its parent's poller */
     abandon(ring);
   if (stream->input != INPUT_POLLED)
     forget(stream, reading);

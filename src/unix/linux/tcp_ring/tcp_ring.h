@@ -1,8 +1,8 @@
 /* TCP on io_uring: what its files share. docs/io-models.md gives the design.
  *
  * The ring only ever peeks. Bytes stay in the socket until the user has had them, and are discarded
- * afterwards, so a stream can go back to readiness at any moment and lose nothing. That is the
- * answer to all that is unusual: a large message, the end of the input, a stop, a hand-over, a
+ * afterwards, so a stream can go back to readiness at any moment and lose nothing. It does so in
+ * every unusual case: a large message, the end of the input, a stop, a hand-over, a
  * shortage, another thread, a fork. */
 #ifndef XUV_UNIX_LINUX_TCP_RING_H
 #define XUV_UNIX_LINUX_TCP_RING_H

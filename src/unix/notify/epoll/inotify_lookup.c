@@ -1,5 +1,5 @@
-/* The disk runs ahead of the events being read, so a node's path may lead nowhere or elsewhere.
- * A name is therefore looked up in a descriptor that is known to be its parent's. */
+/* The disk may have changed since the event being read, so a node's path may lead nowhere or
+ * elsewhere. A name is therefore looked up in a descriptor that is known to be its parent's. */
 #include "notify/epoll/inotify_lookup.h"
 
 #include <stdio.h>
@@ -86,7 +86,7 @@ static bool is_within(const struct inotify_node *node, const struct inotify_node
   return node;
 }
 
-void inotify_discard_namesakes(struct file_source *tree, const struct inotify_node *candidate,
+void inotify_discard_same_name(struct file_source *tree, const struct inotify_node *candidate,
                                const struct inotify_node *except) {
   struct inotify_node *node;
   while ((node = inotify_node_child(tree->state, candidate->parent, candidate->name, true, except)))
@@ -119,6 +119,6 @@ int inotify_lookup(struct file_source *tree, struct open_directory *directory,
   } else if (node->parent != parent || strcmp(node->name, candidate->name) != 0) {
     error = inotify_node_move(tree, node, parent, candidate->name) ? 0 : UV_ENOMEM;
   }
-  inotify_discard_namesakes(tree, candidate, node);
+  inotify_discard_same_name(tree, candidate, node);
   return error;
 }

@@ -20,7 +20,7 @@ int inotify_lookup(struct file_source *tree, struct open_directory *directory,
                    struct inotify_node *candidate, struct stat *status);
 
 /* Discards the watched nodes that have the candidate's name, but for `except`. */
-void inotify_discard_namesakes(struct file_source *tree, const struct inotify_node *candidate,
+void inotify_discard_same_name(struct file_source *tree, const struct inotify_node *candidate,
                                const struct inotify_node *except);
 
 /* Whether `path`, which may be NULL, is a name of `file`. */

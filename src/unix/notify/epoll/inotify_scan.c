@@ -1,5 +1,5 @@
 /* The work of a recursive watch. A candidate is looked up and watched on the loop's thread. Then it
- * is listed, in that order so that no entry slips between, and gives further candidates.
+ * is listed, in that order so that no entry is missed, and gives further candidates.
  *
  * Listing may wait for a disk, so it is done on the pool. Only a start, or events that find a tree
  * idle, list on the loop's thread for one slice: small trees and changes then need no thread. */
@@ -152,7 +152,7 @@ static void look_up(struct turn *turn, struct inotify_node *node) {
     fail(turn, node, result);
   /* Otherwise the node of a name that is gone stays, for the event that says where it went. */
   if (result != 0 && node->has_left)
-    inotify_discard_namesakes(tree, node, NULL);
+    inotify_discard_same_name(tree, node, NULL);
   inotify_node_discard(tree->state, node);
 }
 

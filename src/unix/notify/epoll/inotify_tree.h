@@ -67,7 +67,7 @@ struct notifier_state {
   struct deferred next_slice;
 };
 
-/* A candidate in `parent`, or if that is NULL the makings of a root. NULL without memory. */
+/* A candidate in `parent`, or if that is NULL a node to become a root. NULL without memory. */
 struct inotify_node *inotify_node_new(struct notifier_state *state, struct inotify_node *parent,
                                       const char *name);
 void inotify_node_set_id(struct notifier_state *state, struct inotify_node *node, int id);

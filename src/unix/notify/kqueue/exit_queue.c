@@ -15,12 +15,9 @@ bool exit_queue_may_use_sigchld(void) {
   return false;
 }
 
+/* A fork does not inherit it, but a plain exec would. */
 int exit_queue_open(void) {
-  int queue = kqueue();
-  /* A fork does not inherit it, but a plain exec would. */
-  if (queue >= 0)
-    (void)descriptor_set_close_on_exec(queue, true);
-  return (int)count_of(queue);
+  return descriptor_mark_new(kqueue());
 }
 
 int exit_queue_add(int queue, struct exit_entry *entry) {

@@ -26,13 +26,7 @@ struct file_source {
 };
 
 int notifier_open_queue(void) {
-  int queue = kqueue();
-  if (queue < 0)
-    return -errno;
-  int error = descriptor_set_close_on_exec(queue, true);
-  if (error)
-    descriptor_close(queue);
-  return error ? error : queue;
+  return descriptor_mark_new(kqueue());
 }
 
 /* A kqueue is not inherited, and its number may be another file's by now. */

@@ -22,13 +22,7 @@ struct file_source {
 };
 
 int notifier_open_queue(void) {
-  int queue = port_create();
-  if (queue < 0)
-    return -errno;
-  int error = descriptor_set_close_on_exec(queue, true);
-  if (error)
-    descriptor_close(queue);
-  return error ? error : queue;
+  return descriptor_mark_new(port_create());
 }
 
 void notifier_abandon_queue(int queue) {
