@@ -74,6 +74,8 @@ int uv_loop_close(uv_loop_t *public) {
 int uv_loop_fork(uv_loop_t *public) {
   struct loop *loop = loop_of(public);
   int error = io_reopen(loop);
+  if (!error) /* a thread that was asking for the idle time may have held it */
+    error = uv_mutex_init(&loop->metrics.idle_lock);
   if (error)
     return error;
   mailbox_after_fork(loop);

@@ -1,5 +1,6 @@
 /* The process title, and the program's arguments whose memory it may take. */
 #include "base/setup.h"
+#include "seam/thread.h"
 #include "system/system.h"
 
 static struct {
@@ -12,9 +13,22 @@ static int create_mutex(void) {
   return uv_mutex_init(&title.mutex);
 }
 
+static void lock_for_fork(void) {
+  uv_mutex_lock(&title.mutex);
+}
+
+static void unlock(void) {
+  uv_mutex_unlock(&title.mutex);
+}
+
+static int register_fork_handlers(void) {
+  return os_at_fork(lock_for_fork, unlock, unlock);
+}
+
 static int lock(void) {
+  static const setup_step steps[] = {create_mutex, register_fork_handlers};
   static struct setup setup;
-  int error = setup_run(&setup, &(setup_step){create_mutex}, 1);
+  int error = setup_run(&setup, steps, COUNT_OF(steps));
   if (!error)
     uv_mutex_lock(&title.mutex);
   return error;
@@ -50,7 +64,7 @@ char **uv_setup_args(int argc, char **argv) {
       argv = title.arguments;
     }
   }
-  uv_mutex_unlock(&title.mutex);
+  unlock();
   return argv;
 }
 
@@ -62,7 +76,7 @@ int uv_get_process_title(char *buffer, size_t size) {
     error = os_title_initial(&title.text);
   if (!error)
     error = text_copy_out(title.text, strlen(title.text), buffer, &size);
-  uv_mutex_unlock(&title.mutex);
+  unlock();
   return error;
 }
 
@@ -75,7 +89,7 @@ int uv_set_process_title(const char *new_title) {
   memory_free(error ? copy : title.text);
   if (!error)
     title.text = copy;
-  uv_mutex_unlock(&title.mutex);
+  unlock();
   return error;
 }
 

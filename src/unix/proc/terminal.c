@@ -19,18 +19,23 @@ OVERLAY(terminal, uv_tty_t)
 /* The first terminal to leave normal mode, for uv_tty_reset_mode(). That may be called from a
  * signal handler, hence the kind of lock. */
 static struct {
-  atomic_bool locked;
+  atomic_int holder; /* the process that has locked it, so that a forked child is not kept out */
   int fd;
   struct termios settings;
 } original = {.fd = -1};
 
+static bool try_lock_original(void) {
+  pid_t self = getpid();
+  return atomic_exchange(&original.holder, self) != self;
+}
+
 static void lock_original(void) {
-  while (atomic_exchange(&original.locked, true))
+  while (!try_lock_original())
     os_yield();
 }
 
 static void unlock_original(void) {
-  atomic_store(&original.locked, false);
+  atomic_store(&original.holder, 0);
 }
 
 /* Being non-blocking belongs to the open file, which the shell and others share. So open the
@@ -160,7 +165,7 @@ void terminal_close(uv_tty_t *tty) {
 }
 
 int uv_tty_reset_mode(void) {
-  if (atomic_exchange(&original.locked, true))
+  if (!try_lock_original())
     return UV_EBUSY;
   int saved = errno;
   int error = original.fd < 0 ? 0 : apply(original.fd, &original.settings);
