@@ -5,17 +5,17 @@ set(xuv_shared_linux
   posix/clocks posix/semaphore posix/thread_clock posix/thread_name
   posix/descriptor_create posix/datagram_batch posix/source_membership
   posix/file_entry_type posix/file_sync posix/file_times
-  posix/close_listed posix/environment posix/launch posix/usage
-  posix/pty posix/pty_exit posix/pty_name posix/pty_output posix/terminal)
+  posix/close_listed posix/launch posix/usage
+  posix/pty_exit posix/pty_name posix/pty_output posix/terminal)
 
 set(xuv_shared_except_linux
-  posix/fs_shortcut posix/process posix/pty posix/random posix/socket posix/symbol
+  posix/fs_shortcut posix/process posix/random posix/socket posix/symbol
   posix/thread_priority)
 
 set(xuv_shared_darwin ${xuv_shared_except_linux}
   posix/close_listed posix/descendants posix/processors posix/suspend
   bsd/socket_sharing posix/datagram_single posix/source_membership
-  bsd/file_status posix/file_entry_type
+  bsd/file_times posix/file_entry_type
   bsd/sysctl
   posix/pty_exit bsd/pty_output posix/pty_name posix/terminal)
 
@@ -23,14 +23,14 @@ set(xuv_shared_bsd ${xuv_shared_except_linux}
   posix/clocks posix/semaphore posix/thread_clock posix/thread_state
   bsd/socket_sharing posix/datagram_batch posix/descriptor_create
   posix/file_entry_type posix/file_sync
-  bsd/directory_stream bsd/sysctl bsd/title posix/close_from posix/environment posix/launch
+  bsd/directory_stream bsd/sysctl bsd/title posix/close_from posix/launch
   bsd/pty_output posix/terminal)
 
 set(xuv_shared_freebsd ${xuv_shared_bsd} posix/suspend
-  posix/thread_name posix/source_membership bsd/file_status posix/usage posix/pty_name)
+  posix/thread_name posix/source_membership bsd/file_times posix/usage posix/pty_name)
 
 set(xuv_shared_netbsd ${xuv_shared_bsd} posix/descendants posix/suspend_unknown
-  bsd/no_source_membership bsd/file_status posix/file_copy posix/file_volume posix/pty_exit)
+  bsd/no_source_membership bsd/file_times posix/file_copy posix/file_volume posix/pty_exit)
 
 set(xuv_shared_openbsd ${xuv_shared_bsd} posix/descendants posix/suspend
   posix/processors bsd/no_source_membership posix/file_copy posix/file_volume posix/usage
@@ -40,7 +40,7 @@ set(xuv_shared_sunos ${xuv_shared_except_linux} posix/suspend_unknown
   posix/clocks posix/processors posix/semaphore posix/thread_name posix/thread_state
   posix/datagram_single posix/descriptor_create posix/source_membership
   posix/file_sync posix/file_times posix/file_volume
-  posix/close_from posix/descendants posix/environment posix/launch
+  posix/close_from posix/descendants posix/launch
   posix/pty_exit posix/pty_name_locked posix/pty_output)
 
 file(GLOB_RECURSE xuv_internal_headers CONFIGURE_DEPENDS src/common/*.h src/${xuv_family}/*.h)
@@ -50,14 +50,15 @@ if(WIN32)
   return()
 endif()
 
-set(xuv_shared ${xuv_shared_${xuv_os}})
+set(xuv_shared posix/datagram posix/listing posix/search ${xuv_shared_${xuv_os}})
 list(TRANSFORM xuv_shared REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/unix/\\0.c")
 
 file(GLOB_RECURSE xuv_sources CONFIGURE_DEPENDS src/common/*.c)
 file(GLOB xuv_unix_sources CONFIGURE_DEPENDS
   src/unix/*.c src/unix/net/*.c src/unix/fs/*.c src/unix/proc/*.c src/unix/system/*.c
-  src/unix/poller/${xuv_poller}*.c src/unix/notify/${xuv_poller}/*.c src/unix/${xuv_os}/*.c
-  src/unix/${xuv_os}/*/*.c)
+  src/unix/poller/watcher.c src/unix/poller/${xuv_poller}*.c
+  src/unix/notify/*.c src/unix/notify/${xuv_poller}/*.c
+  src/unix/${xuv_os}/*.c src/unix/${xuv_os}/*/*.c)
 list(APPEND xuv_sources ${xuv_unix_sources} ${xuv_shared})
 
 # The emulation of kqueue has enough of macOS and the BSDs to run these parts of theirs too. It

@@ -1,5 +1,6 @@
 # Holds src/ to its architecture: includes point one way, and src/common knows of no OS. Given the
-# output of "nm -A -g" for the objects of src/common in place of sources, it checks the calls.
+# output of "nm -A -g" for the library's objects in place of sources, it checks the calls: they point
+# down the layers of src/common, and make no circle among the folders of src/unix or src/win.
 
 BEGIN {
   split("base:1 seam:2 loop:3 system:4 io:4 work:5 proc:5 ext:6 datagram:6 files:6 scope:7 threads:7 observe:7 sim:8", layers, " ")
@@ -56,7 +57,39 @@ FILENAME !~ /^src\// && match($1, /src\/common\/[a-z]+\//) {
     home[$3] = layer
 }
 
+FILENAME !~ /^src\// && match($1, /\.dir\/src\/(unix|win)\/([a-z_]+\/)*/) {
+  folder = substr($1, RSTART + 5, RLENGTH - 5)
+  folders[folder] = 1
+  if ($(NF - 1) == "U")
+    back_end_uses[folder, $NF] = $1
+  else
+    back_end_home[$NF] = folder
+}
+
+# Prints each call to a folder from which calls lead back.
+function check_circles(    use, parts, from, via, to, reaches) {
+  for (use in back_end_uses) {
+    split(use, parts, SUBSEP)
+    if (parts[2] in back_end_home)
+      reaches[parts[1], back_end_home[parts[2]]] = 1
+  }
+  for (via in folders)
+    for (from in folders)
+      for (to in folders)
+        if ((from, via) in reaches && (via, to) in reaches)
+          reaches[from, to] = 1
+  for (use in back_end_uses) {
+    split(use, parts, SUBSEP)
+    to = parts[2] in back_end_home ? back_end_home[parts[2]] : parts[1]
+    if (to != parts[1] && (to, parts[1]) in reaches) {
+      printf "%s calls %s of %s, from which calls lead back\n", back_end_uses[use], parts[2], to
+      failed = 1
+    }
+  }
+}
+
 END {
+  check_circles()
   for (use in uses) {
     split(use, parts, " ")
     if (parts[2] in home && !may_use(parts[1], home[parts[2]])) {

@@ -74,3 +74,12 @@ test_manner() {
   configure kqueue -DXUV_POLLER=kqueue
   test_port kqueue "$@"
 }
+
+# check_calls_in NAME [NM]: holds the calls among the library's objects in build/NAME to its layers.
+check_calls_in() {
+  find "build/$1/CMakeFiles/xuv_objects.dir/src" -name '*.c.o' -o -name '*.c.obj' |
+    while read -r object; do
+      source=${object#*.dir/}
+      [ ! -f "${source%.*}" ] || echo "$object"
+    done | xargs "${2:-nm}" -A -g | awk -f scripts/layers.awk
+}

@@ -14,4 +14,5 @@ for target; do
       -DBUILD_TESTING=OFF
     build "$target" abi_tables abi_whole
   fi
+  [ "$target" = macos-arm64 ] || check_calls_in "$target" # nm cannot read Mach-O
 done

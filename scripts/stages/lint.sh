@@ -49,11 +49,10 @@ check_warnings() {
   build gcc && build clang && build bench
 }
 
+# The stages "cross" and "declared" do this for the other systems.
 check_calls() {
-  find build/gcc/CMakeFiles/xuv_objects.dir/src/common -name '*.o' | while read -r object; do
-    source=${object#*.dir/}
-    [ ! -f "${source%.o}" ] || nm -A -g "$object"
-  done | awk -f scripts/layers.awk
+  configure_for mingw64 -DXUV_STRICT=ON
+  build mingw64 xuv_objects && check_calls_in gcc && check_calls_in mingw64 x86_64-w64-mingw32-nm
 }
 
 check_exports() {

@@ -45,6 +45,7 @@ int descriptor_close(int fd);
 
 int descriptor_set_nonblocking(int fd, bool on);
 int descriptor_set_close_on_exec(int fd, bool on);
+int socket_set_integer(int fd, int level, int name, int value);
 
 /* For calls that have no such flag: marks the descriptor that one has just returned. Gives that, or
  * an error and nothing left open. */

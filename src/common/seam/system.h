@@ -79,6 +79,9 @@ int os_title_set(const char *title);
 int os_uptime(double *seconds);
 int os_identity(uv_utsname_t *identity);
 
+/* The bytes left under the limits on this process, or UINT64_MAX if it has none. */
+uint64_t os_memory_headroom(void);
+
 /* How many processors the process may keep busy at once; 0 or less if that is unknown. */
 long os_usable_cpus(void);
 

@@ -19,6 +19,12 @@ unsigned int uv_available_parallelism(void) {
   return count > 1 ? (unsigned)count : 1;
 }
 
+uint64_t uv_get_available_memory(void) {
+  uint64_t machine = uv_get_free_memory();
+  uint64_t own = os_memory_headroom();
+  return SMALLER(machine, own);
+}
+
 int uv_resident_set_memory(size_t *rss) {
   return rss != NULL ? os_resident_memory(rss) : UV_EINVAL;
 }

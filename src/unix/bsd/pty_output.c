@@ -7,7 +7,6 @@
 #include "base/memory.h"
 #include "loop/loop.h"
 #include "proc/pty.h"
-#include "seam/socket.h"
 #include "thread_unix.h"
 
 enum {
@@ -165,7 +164,7 @@ static struct relays *relays_of(struct loop *loop) {
 }
 
 static int start(struct pty_relay *relay, int master) {
-  (void)socket_set(relay->socket, SOCKET_SEND_BUFFER, SOCKET_CAPACITY);
+  (void)socket_set_integer(relay->socket, SOL_SOCKET, SO_SNDBUF, SOCKET_CAPACITY);
   int error = descriptor_set_nonblocking(relay->socket, true);
   if (error)
     return error;
@@ -183,7 +182,7 @@ int pty_output_open(struct loop *loop, int master, struct pty_relay **result) {
     memory_free(relay);
     return error;
   }
-  (void)socket_set(ends[0], SOCKET_RECEIVE_BUFFER, SOCKET_CAPACITY);
+  (void)socket_set_integer(ends[0], SOL_SOCKET, SO_RCVBUF, SOCKET_CAPACITY);
   relay->loop = loop;
   relay->process = getpid();
   relay->finished.deliver = on_finished;

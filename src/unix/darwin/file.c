@@ -20,9 +20,10 @@ int file_clone(int source, int target, const char *target_path) {
     return UV_ENAMETOOLONG;
   if (fclonefileat(source, AT_FDCWD, spare, 0) < 0)
     return -errno;
-  int error = os_fs_rename(spare, target_path);
+  int error;
+  SET_UNINTERRUPTED(error, rename(spare, target_path));
   if (error)
-    (void)os_fs_unlink(spare);
+    (void)unlink(spare);
   return error;
 }
 

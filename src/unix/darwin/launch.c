@@ -92,11 +92,9 @@ static pid_t spawn(struct launch *launch) {
   return pid;
 }
 
-pid_t launch_program(struct launch *launch) {
+pid_t launch_by_spawn(struct launch *launch) {
   /* posix_spawn() cannot give the child a controlling terminal. */
   pid_t pid = launch->needs_fork || launch->on_terminal ? UV_ENOTSUP : spawn(launch);
-  if (pid > 0)
-    return pid;
-  launch->needs_fork = true;
-  return launch_by_fork(launch);
+  launch->needs_fork |= pid < 0;
+  return pid;
 }

@@ -1,15 +1,9 @@
-/* The process's environment, title and use of resources. */
-#include <crt_externs.h>
+/* The process's title and use of resources. */
 #include <mach/mach.h>
 #include <pthread.h>
 
 #include "system/system_unix.h"
 #include "unix.h"
-
-/* A shared library cannot name `environ` here. */
-char **environment_entries(void) {
-  return *_NSGetEnviron();
-}
 
 int os_title_set(const char *title) {
   int error = title_area_write(title);

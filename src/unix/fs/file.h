@@ -21,14 +21,11 @@ static inline uv_timespec_t file_time(struct timespec time) {
   return (uv_timespec_t){(long)time.tv_sec, time.tv_nsec};
 }
 
-/* os_fs_stat() or, if `path` is NULL, os_fs_fstat(), by the calls of POSIX. */
-int file_status_portable(int fd, const char *path, enum links links, uv_stat_t *status);
+/* Each system supplies the rest, and os_fs_statfs() and the two flushes. */
 
-/* Each of the rest is in a file of its own name, chosen by system. So are os_fs_statfs(), in
- * file_volume.c, and the flushes, in file_sync.c. */
-
-/* As file_status_portable(), by the best call there is. */
-int file_status(int fd, const char *path, enum links links, uv_stat_t *status);
+/* os_fs_stat() or, if `path` is NULL, os_fs_fstat(), by a call that tells more than stat().
+ * UV_ENOSYS if there is none, or it is refused. */
+int file_status_extended(int fd, const char *path, enum links links, uv_stat_t *status);
 
 /* Fills in the fields that systems name differently or lack: times, flags and generation. */
 void file_times(const struct stat *from, uv_stat_t *status);

@@ -11,9 +11,12 @@ static int query(int fd, const char *path, enum links links, struct stat *found)
   RETURN_UNINTERRUPTED(path ? fstatat(fd, path, found, link_flags(links)) : fstat(fd, found));
 }
 
-int file_status_portable(int fd, const char *path, enum links links, uv_stat_t *status) {
+static int file_status(int fd, const char *path, enum links links, uv_stat_t *status) {
+  int error = file_status_extended(fd, path, links, status);
+  if (error != UV_ENOSYS)
+    return error;
   struct stat found;
-  int error = query(fd, path, links, &found);
+  error = query(fd, path, links, &found);
   if (error)
     return error;
   *status = (uv_stat_t){

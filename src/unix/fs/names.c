@@ -1,4 +1,4 @@
-/* Making, changing, resolving and listing the names in folders. */
+/* Making, changing and resolving the names in folders. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -70,24 +70,4 @@ int os_fs_mkdtemp(char *pattern) {
 
 int os_fs_mkstemp(char *pattern) {
   RETURN_UNINTERRUPTED(mkostemp(with_marks(pattern), O_CLOEXEC));
-}
-
-int os_fs_opendir(const char *path, void **listing) {
-  RETURN_UNINTERRUPTED((*listing = opendir(path)) ? 0 : -1);
-}
-
-int os_fs_readdir(void *listing, uv_dirent_t *entry) {
-  const struct dirent *found;
-  do {
-    errno = 0;
-    found = readdir(listing);
-  } while (!found && errno == EINTR);
-  if (!found)
-    return errno ? -errno : UV_EOF;
-  *entry = (uv_dirent_t){found->d_name, file_entry_type(found)};
-  return 0;
-}
-
-void os_fs_closedir(void *listing) {
-  closedir(listing);
 }

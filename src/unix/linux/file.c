@@ -25,12 +25,13 @@ static int clone_at(int source, int target, uint64_t offset) {
 /* The target must be emptied first, so a clone behind its end shows whether that is worth it. */
 int file_clone(int source, int target, const char *target_path) {
   (void)target_path;
-  uv_stat_t old;
-  int error = os_fs_fstat(target, &old);
+  struct stat old;
+  int error;
+  SET_UNINTERRUPTED(error, fstat(target, &old));
   if (!error && old.st_size > 0) {
-    error = clone_at(source, target, (old.st_size / BLOCK_MULTIPLE + 1) * BLOCK_MULTIPLE);
+    error = clone_at(source, target, ((uint64_t)old.st_size / BLOCK_MULTIPLE + 1) * BLOCK_MULTIPLE);
     if (!error)
-      error = os_fs_ftruncate(target, 0);
+      SET_UNINTERRUPTED(error, ftruncate(target, 0));
   }
   return error ? error : clone_at(source, target, 0);
 }

@@ -48,10 +48,10 @@ static bool is_refusal(int result) {
          result == UV_ENOTSUP;
 }
 
-int file_status(int fd, const char *path, enum links links, uv_stat_t *status) {
+int file_status_extended(int fd, const char *path, enum links links, uv_stat_t *status) {
   struct extended_status found;
   int result = statx_query(fd, path, links == LINKS_KEEP ? AT_SYMLINK_NOFOLLOW : 0, &found);
   if (result == 0)
     statx_convert(&found, status);
-  return is_refusal(result) ? file_status_portable(fd, path, links, status) : result;
+  return is_refusal(result) ? UV_ENOSYS : result;
 }

@@ -154,5 +154,5 @@ enum shortcut cached_close(uv_fs_t *req) {
   if (flags < 0 || (flags & O_ACCMODE) != O_RDONLY || examine(req, fd, &file) < TRUST_CLOSE ||
       !S_ISREG(file.mode) || file.links == 0)
     return SHORTCUT_NONE;
-  return done(req, os_fs_close(fd));
+  return done(req, descriptor_close(fd));
 }

@@ -66,15 +66,14 @@ static uint64_t left_under(int resource, enum column column) {
   return limit.rlim_cur - SMALLER(used, limit.rlim_cur);
 }
 
-uint64_t uv_get_available_memory(void) {
+uint64_t os_memory_headroom(void) {
   struct cgroup group;
   uint64_t shared = cgroup_find_own("memory", &group)
                         ? cgroup_memory_limit(&group, uv_get_total_memory()).headroom
                         : UINT64_MAX;
-  uint64_t machine = uv_get_free_memory();
   uint64_t addresses = left_under(RLIMIT_AS, COLUMN_MAPPED);
   uint64_t data = left_under(RLIMIT_DATA, COLUMN_DATA);
-  return SMALLER(SMALLER(machine, shared), SMALLER(addresses, data));
+  return SMALLER(shared, SMALLER(addresses, data));
 }
 
 int os_resident_memory(size_t *bytes) {

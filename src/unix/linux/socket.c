@@ -3,7 +3,6 @@
 #include <netpacket/packet.h>
 
 #include "net/net.h"
-#include "system/system_unix.h"
 
 int pipe_folder_flags(void) {
   return O_PATH | O_DIRECTORY | O_CLOEXEC;

@@ -90,12 +90,14 @@ int datagram_send_one(int fd, const struct datagram *datagram);
 int datagram_receive_one(int fd, struct datagram *datagram);
 
 /* The options whose numbers or existence differ between systems. */
-int socket_set_integer(int fd, int level, int name, int value);
 int socket_share_address(int fd);
 int socket_balance_port(int fd);
 int socket_enable_error_queue(int fd, bool ipv6);
 int socket_set_source_membership(int fd, const struct socket_membership *membership, bool join);
 bool pipe_has_abstract_names(void);
+
+/* Whether `address`, from getifaddrs, is a link-layer one. If so, copies up to 6 bytes of it. */
+bool link_address_read(const struct sockaddr *address, char physical[6]);
 
 /* The flags with which to open a folder so that /proc/self/fd leads into it, or 0 if it cannot. */
 int pipe_folder_flags(void);

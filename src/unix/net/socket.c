@@ -22,10 +22,6 @@ static int set_bytes(int fd, int level, int name, const void *value, size_t size
   return status_of(setsockopt(fd, level, name, value, (socklen_t)size));
 }
 
-int socket_set_integer(int fd, int level, int name, int value) {
-  return set_bytes(fd, level, name, &value, sizeof value);
-}
-
 static bool is_ipv6(int fd) {
   struct sockaddr_storage address = {0};
   int size = sizeof address;

@@ -146,7 +146,9 @@ static int open_selector(struct poller *poller) {
   selector->process = getpid();
   selector->queue = poller->fd;
   selector->wake[0] = selector->wake[1] = -1;
-  int error = uv_pipe(selector->wake, UV_NONBLOCK_PIPE, UV_NONBLOCK_PIPE);
+  int error = descriptor_pipe(selector->wake);
+  for (int end = 0; end < 2 && !error; end++)
+    error = descriptor_set_nonblocking(selector->wake[end], true);
   if (!error)
     error = selector->wake[0] < DESCRIPTOR_LIMIT ? start_thread(selector) : UV_EMFILE;
   if (error)

@@ -1,6 +1,7 @@
 /* For systems that cannot tell whether a file call, sendfile() included, will wait for the disk:
- * every request goes to the pool. */
+ * every request goes to the pool. They have no statx() either. */
 #include "seam/fs_shortcut.h"
+#include "fs/file.h"
 #include "net/net.h"
 
 enum shortcut fs_shortcut_try(uv_fs_t *req) {
@@ -27,4 +28,9 @@ ssize_t zero_copy_send(int fd, bool is_socket, int file, int64_t offset, size_t 
   (void)offset;
   (void)size;
   return UV_ENOTSUP;
+}
+
+int file_status_extended(int fd, const char *path, enum links links, uv_stat_t *status) {
+  (void)fd, (void)path, (void)links, (void)status;
+  return UV_ENOSYS;
 }

@@ -1,6 +1,7 @@
-/* Where vfork() lends the child our memory, nothing is faster. */
+/* Where the child of vfork() shares our memory, nothing is faster. */
 #include "proc/launch.h"
 
-pid_t launch_program(struct launch *launch) {
-  return launch_by_fork(launch);
+pid_t launch_by_spawn(struct launch *launch) {
+  (void)launch;
+  return UV_ENOTSUP;
 }

@@ -19,7 +19,7 @@ uint64_t uv_get_constrained_memory(void) {
   return rlimit_memory();
 }
 
-uint64_t uv_get_available_memory(void) {
-  uint64_t machine = uv_get_free_memory(), own = rlimit_memory();
-  return own != 0 ? SMALLER(machine, own) : machine;
+uint64_t os_memory_headroom(void) {
+  uint64_t own = rlimit_memory();
+  return own != 0 ? own : UINT64_MAX;
 }

@@ -1,7 +1,6 @@
 /* Sockets outside Linux: no abstract names, no error queue, and hardware addresses as AF_LINK. */
 #include "net/net.h"
 #include "seam/provider.h"
-#include "system/system_unix.h"
 
 #include <net/if_dl.h>
 

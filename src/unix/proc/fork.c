@@ -154,7 +154,7 @@ static pid_t await_exec(pid_t pid, int report) {
   return error;
 }
 
-pid_t launch_by_fork(struct launch *launch) {
+static pid_t launch_by_fork(struct launch *launch) {
   int report[2];
   int error = waits_for_parent(launch) ? descriptor_socket_pair(SOCK_STREAM, 0, report)
                                        : descriptor_pipe(report);
@@ -175,4 +175,9 @@ pid_t launch_by_fork(struct launch *launch) {
     pid = await_exec(pid, report[0]);
   descriptor_close(report[0]);
   return pid;
+}
+
+pid_t launch_program(struct launch *launch) {
+  pid_t pid = launch_by_spawn(launch);
+  return pid > 0 ? pid : launch_by_fork(launch);
 }

@@ -26,10 +26,11 @@ struct launch {
   bool needs_fork;  /* it must have a copy of our memory, and run the fork handlers */
 };
 
-/* Returns the child's id once it runs the program, or an error with no child left. Each system
- * does this in the fastest way that it has, and otherwise by launch_by_fork(). */
+/* Returns the child's id once it runs the program, or an error with no child left. */
 pid_t launch_program(struct launch *launch);
-pid_t launch_by_fork(struct launch *launch);
+
+/* The same without a fork, where that is faster. After any error a fork is tried. */
+pid_t launch_by_spawn(struct launch *launch);
 
 /* Does what launch_program() does, in a way of its own. */
 typedef pid_t (*launcher)(struct launch *launch, void *context);
@@ -46,7 +47,7 @@ char **launch_environment(const struct launch *launch);
 typedef int (*launch_attempt)(void *context, const char *path, char **arguments);
 
 /* Calls `attempt` for each place where the program may be, as execvp() would with the child's
- * PATH, and returns its last word. Safe between fork and exec. */
+ * PATH, and returns its last result. Safe between fork and exec. */
 int launch_search(struct launch *launch, launch_attempt attempt, void *context);
 
 #endif

@@ -1,4 +1,4 @@
-/* Copying inside the kernel, and the status of a file. */
+/* Copying inside the kernel, and the kind of a folder's entry. */
 #include <sys/sendfile.h>
 
 #include "fs/file.h"
@@ -20,10 +20,6 @@ ssize_t file_transfer(int target, int source, int64_t offset, size_t length) {
     return (ssize_t)(from - offset);
   bool refused = moved == UV_EINVAL || moved == UV_EAFNOSUPPORT || moved == -EOPNOTSUPP;
   return refused ? UV_ENOTSUP : moved;
-}
-
-int file_status(int fd, const char *path, enum links links, uv_stat_t *status) {
-  return file_status_portable(fd, path, links, status);
 }
 
 /* A folder's entry does not tell the kind of its file. */

@@ -63,8 +63,10 @@ void uv_loadavg(double avg[3]) {
 
 int os_uptime(double *seconds) {
   /* The monotonic clock starts at boot. */
-  *seconds = (double)uv_hrtime() / 1e9;
-  return 0;
+  uv_timespec64_t age = {0};
+  int error = uv_clock_gettime(UV_CLOCK_MONOTONIC, &age);
+  *seconds = (double)age.tv_sec + age.tv_nsec / 1e9;
+  return error;
 }
 
 int os_resident_memory(size_t *bytes) {

@@ -8,6 +8,18 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#ifdef __APPLE__ /* where a shared library cannot name the variable */
+#  include <crt_externs.h>
+#  define environ (*_NSGetEnviron())
+#else
+/* NOLINTNEXTLINE(readability-redundant-declaration): only some systems' headers declare it. */
+extern char **environ;
+#endif
+
+char **environment_entries(void) {
+  return environ;
+}
+
 /* Finds the size of the buffer that the working directory needs. */
 static int measure_cwd(size_t *size) {
   for (size_t capacity = 1024;; capacity *= 2) {

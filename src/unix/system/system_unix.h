@@ -8,6 +8,9 @@
 
 uint64_t bytes_in_pages(uint64_t pages);
 
+/* The process's `environ`, which may be NULL. */
+char **environment_entries(void);
+
 /* Allocates the path that a symbolic link holds. Returns 0 or UV_E*. */
 int link_target_copy(const char *link, char **target);
 
@@ -21,15 +24,7 @@ int title_area_write(const char *title);
 /* Whether uv_setup_args has been called. */
 bool title_area_is_claimed(void);
 
-/* Each system supplies the rest. */
-
-/* The process's `environ`, which may be NULL. */
-char **environment_entries(void);
-
-/* Whether `address`, from getifaddrs, is a link-layer one. If so, copies up to 6 bytes of it. */
-bool link_address_read(const struct sockaddr *address, char physical[6]);
-
-/* As getrusage, with ru_maxrss in KiB. Returns 0 or UV_E*. */
+/* Each system supplies this. As getrusage, with ru_maxrss in KiB. Returns 0 or UV_E*. */
 int usage_read(enum usage_scope scope, struct rusage *usage);
 
 #endif

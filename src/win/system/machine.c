@@ -89,13 +89,12 @@ uint64_t uv_get_constrained_memory(void) {
   return job_object_memory_limit();
 }
 
-uint64_t uv_get_available_memory(void) {
+/* What the process can still commit takes its job's limit into account. */
+uint64_t os_memory_headroom(void) {
   MEMORYSTATUSEX memory = {.dwLength = sizeof memory};
-  if (!GlobalMemoryStatusEx(&memory))
-    return 0;
-  /* What the process can still commit takes its job's limit into account. */
-  return uv_get_constrained_memory() != 0 ? SMALLER(memory.ullAvailPageFile, memory.ullAvailPhys)
-                                          : memory.ullAvailPhys;
+  if (job_object_memory_limit() == 0)
+    return UINT64_MAX;
+  return GlobalMemoryStatusEx(&memory) ? memory.ullAvailPageFile : 0;
 }
 
 /* Version */

@@ -1,8 +1,8 @@
 /* Network interfaces and their addresses. */
-#include "system/system_unix.h"
-
 #include "base/abi.h"
+#include "net/net.h"
 #include "seam/os.h"
+#include "system/system.h"
 
 #include <errno.h>
 #include <ifaddrs.h>

@@ -1,4 +1,4 @@
-/* A file's status, with its times, flags and generation. OpenBSD publishes no time of birth. */
+/* A file's times, flags and generation. OpenBSD publishes no time of birth. */
 #include "fs/file.h"
 
 void file_times(const struct stat *from, uv_stat_t *status) {
@@ -8,8 +8,4 @@ void file_times(const struct stat *from, uv_stat_t *status) {
   status->st_birthtim = status->st_ctim;
   status->st_flags = from->st_flags;
   status->st_gen = from->st_gen;
-}
-
-int file_status(int fd, const char *path, enum links links, uv_stat_t *status) {
-  return file_status_portable(fd, path, links, status);
 }

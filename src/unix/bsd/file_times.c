@@ -1,4 +1,4 @@
-/* A file's status, with its times, flags and generation by their BSD names. */
+/* A file's times, flags and generation by their BSD names. */
 #include "fs/file.h"
 
 void file_times(const struct stat *from, uv_stat_t *status) {
@@ -8,8 +8,4 @@ void file_times(const struct stat *from, uv_stat_t *status) {
   status->st_birthtim = file_time(from->st_birthtimespec);
   status->st_flags = from->st_flags;
   status->st_gen = from->st_gen;
-}
-
-int file_status(int fd, const char *path, enum links links, uv_stat_t *status) {
-  return file_status_portable(fd, path, links, status);
 }

@@ -1,4 +1,4 @@
-/* Winsock's resolver, and the system's random bytes. */
+/* Winsock's resolver. */
 #include "win.h"
 
 #include "base/address.h"
@@ -63,12 +63,4 @@ int resolver_find_names(const struct sockaddr *address, int flags, char host[NI_
   if (!error)
     error = narrow(wide_host, host, NI_MAXHOST);
   return error ? error : narrow(wide_service, service, NI_MAXSERV);
-}
-
-int os_random(void *buffer, size_t size) {
-  if (size == 0)
-    return 0;
-  if (!buffer)
-    return UV_EFAULT;
-  return SystemFunction036(buffer, (ULONG)size) ? 0 : UV_EIO;
 }
