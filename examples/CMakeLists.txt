@@ -21,3 +21,4 @@ endforeach()
 # These build in folders of other names, since their programs take their own.
 add_subdirectory(file_server file_server.build)
 add_subdirectory(js_runtime js_runtime.build)
+add_subdirectory(kv_store kv_store.build)

@@ -151,7 +151,7 @@ int simulate(int first_seed, int count, bool has_bug, const char *timeline_path)
     remove_files(logs);
   }
   if (!failure)
-    printf("%d seeds pass.\n", count);
+    printf("Seeds that pass: %d.\n", count);
   MUST(uv_fs_rmdir(NULL, &request, folder.path, NULL));
   uv_fs_req_cleanup(&folder);
   must(timeline && fclose(timeline) != 0 ? UV_EIO : 0, "cannot write the timeline");

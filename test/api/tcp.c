@@ -42,6 +42,7 @@ static int peer_port(const uv_tcp_t *tcp) {
 
 static uv_os_sock_t socket_of(uv_tcp_t *tcp) {
   uv_os_fd_t descriptor;
+  NEEDS_OS_SOCKETS();
   EXPECT_OK(uv_fileno(HANDLE_OF(tcp), &descriptor));
   return (uv_os_sock_t)descriptor;
 }
@@ -329,6 +330,7 @@ TEST(keepalive_times_set_before_there_is_a_socket_are_kept) {
 
 TEST(open_adopts_a_connected_socket_once) {
   uv_os_sock_t ends[2];
+  NEEDS_OS_SOCKETS();
   EXPECT_OK(uv_socketpair(SOCK_STREAM, 0, ends, UV_NONBLOCK_PIPE, UV_NONBLOCK_PIPE));
   EXPECT_OK(uv_tcp_init(loop, &client));
   EXPECT_OK(uv_tcp_init(loop, &accepted));
@@ -345,6 +347,7 @@ TEST(open_adopts_a_connected_socket_once) {
 TEST(open_adopts_a_bound_socket_for_listening) {
   EXPECT_OK(uv_tcp_init(loop, &server));
   EXPECT_LT(uv_tcp_open(&server, (uv_os_sock_t)900), 0);
+  NEEDS_OS_SOCKETS();
   uv_os_sock_t raw = socket(AF_INET, SOCK_STREAM, 0);
   EXPECT_EQ(bind(raw, loopback(0), sizeof(struct sockaddr_in)), 0);
   EXPECT_OK(uv_tcp_open(&server, raw));

@@ -22,6 +22,7 @@ static int option_of(uv_udp_t *udp, int level, int name) {
   uv_os_fd_t descriptor;
   int value = 0;
   socklen_t size = sizeof value;
+  NEEDS_OS_SOCKETS();
   EXPECT_OK(uv_fileno(HANDLE_OF(udp), &descriptor));
   EXPECT_EQ(getsockopt((uv_os_sock_t)descriptor, level, name, (char *)&value, &size), 0);
   return value;
@@ -343,6 +344,7 @@ TEST(a_source_member_receives_from_that_source_only) {
 
 TEST(open_adopts_a_socket_and_sees_that_it_is_connected) {
   port = udp_bound(loop, &receiver);
+  NEEDS_OS_SOCKETS();
   uv_os_sock_t raw = socket(AF_INET, SOCK_DGRAM, 0);
   EXPECT_EQ(connect(raw, loopback(port), sizeof(struct sockaddr_in)), 0);
   EXPECT_ERROR(uv_udp_open(&receiver, raw), UV_EBUSY);
@@ -358,6 +360,7 @@ TEST(open_adopts_a_socket_and_sees_that_it_is_connected) {
 TEST(open_ex_reuses_the_address_only_when_asked) {
   EXPECT_OK(uv_udp_init(loop, &sender));
   EXPECT_OK(uv_udp_init(loop, &receiver));
+  NEEDS_OS_SOCKETS();
   uv_os_sock_t raw = socket(AF_INET, SOCK_DGRAM, 0);
   EXPECT_ERROR(uv_udp_open_ex(&sender, raw, 0x4000), UV_EINVAL);
   EXPECT_OK(uv_udp_open_ex(&sender, raw, 0));

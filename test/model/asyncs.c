@@ -17,7 +17,7 @@ static void on_async(uv_async_t *handle) {
 }
 
 static void open_async(struct subject *subject) {
-  REQUIRE(uv_async_init(&program.loop, &subject->as.async, on_async) == 0);
+  REQUIRE(uv_async_init(program.loop, &subject->as.async, on_async) == 0);
 }
 
 static void act(struct subject *subject) {
@@ -38,5 +38,10 @@ static void after_run(struct subject *subject) {
   REQUIRE(!async->pending || async->sent_in == program_iteration());
 }
 
-const struct kind async_kind = {"async", sizeof(struct async), open_async,
-                                act,     .verify = verify,     .after_run = after_run};
+static bool is_due(struct subject *subject, uint64_t time) {
+  (void)time;
+  return ((struct async *)subject)->pending;
+}
+
+const struct kind async_kind = {"async",          sizeof(struct async),   open_async,      act,
+                                .verify = verify, .after_run = after_run, .is_due = is_due};

@@ -91,7 +91,7 @@ static void open_udp(struct subject *subject) {
     make_loopback_pair(pair);
   else
     REQUIRE(socketpair(AF_UNIX, SOCK_DGRAM, 0, pair) == 0);
-  REQUIRE(uv_udp_init(&program.loop, &subject->as.udp) == 0);
+  REQUIRE(uv_udp_init(program.loop, &subject->as.udp) == 0);
   REQUIRE(uv_udp_open(&subject->as.udp, pair[0]) == 0);
   ((struct udp *)subject)->peer = pair[1];
 }

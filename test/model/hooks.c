@@ -32,11 +32,11 @@ static void on_check(uv_check_t *handle) {
 
 static void open_hook(struct subject *subject) {
   if (subject->kind == &idle_kind)
-    REQUIRE(uv_idle_init(&program.loop, &subject->as.idle) == 0);
+    REQUIRE(uv_idle_init(program.loop, &subject->as.idle) == 0);
   else if (subject->kind == &prepare_kind)
-    REQUIRE(uv_prepare_init(&program.loop, &subject->as.prepare) == 0);
+    REQUIRE(uv_prepare_init(program.loop, &subject->as.prepare) == 0);
   else
-    REQUIRE(uv_check_init(&program.loop, &subject->as.check) == 0);
+    REQUIRE(uv_check_init(program.loop, &subject->as.check) == 0);
 }
 
 static int set_active(struct subject *subject, bool on) {
@@ -67,8 +67,13 @@ static void after_run(struct subject *subject) {
   REQUIRE(!hook->active || hook->exempt_until >= program_iteration());
 }
 
+static bool is_active(struct subject *subject, uint64_t time) {
+  (void)time;
+  return ((struct hook *)subject)->active;
+}
+
 #define HOOK sizeof(struct hook), open_hook, act, .verify = verify, .after_run = after_run
 
-const struct kind idle_kind = {"idle", HOOK};
+const struct kind idle_kind = {"idle", HOOK, .is_due = is_active};
 const struct kind prepare_kind = {"prepare", HOOK};
 const struct kind check_kind = {"check", HOOK};

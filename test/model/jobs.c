@@ -95,7 +95,7 @@ void jobs_act(void) {
     note(NULL, "queue job %d", (int)(job - jobs));
     job->state = QUEUED;
     job->calls = 0;
-    REQUIRE(uv_queue_work(&program.loop, &job->req, work, after_work) == 0);
+    REQUIRE(uv_queue_work(program.loop, &job->req, work, after_work) == 0);
     request_begin(NULL);
   } else if (job->state != CANCELED) {
     note(NULL, "cancel job %d", (int)(job - jobs));

@@ -21,6 +21,12 @@ static const struct profile profiles[] = {
      .slots = {&stream_kind, &stream_kind, &stream_kind, &udp_kind, &udp_kind, &async_kind,
                &async_kind, &timer_kind, &timer_kind, HOOKS},
      .jobs = true, .nondeterministic = true},
+#ifdef MODEL_SIMULATES
+    {"listeners", .slots = {&listener_kind, &listener_kind, &listener_kind, &timer_kind},
+     .world = &simulated_world},
+    {"waits", .slots = {&timer_kind, &timer_kind, &timer_kind, &async_kind, &listener_kind, HOOKS},
+     .world = &simulated_world},
+#endif
 };
 
 int main(int count, char **arguments) {
@@ -38,7 +44,7 @@ int main(int count, char **arguments) {
   jobs_open();
   for (unsigned seed = first; seed - first < seeds; seed++) {
     const struct profile *profile = &profiles[seed % (sizeof profiles / sizeof *profiles)];
-    if (logging && profile->nondeterministic)
+    if (logging && (profile->nondeterministic || profile->world))
       continue;
     journal_begin(seed);
     clock_freeze(true);

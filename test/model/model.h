@@ -9,6 +9,9 @@
 
 #include "bytes.h"
 
+#define NS_PER_MS UINT32_C(1000000)
+#define END_OF_TIME UINT64_MAX
+
 /* A handle under test. Each kind extends this, and it is freed in its close callback. */
 struct subject {
   union uv_any_handle as;
@@ -29,10 +32,19 @@ struct kind {
   void (*after_run)(struct subject *subject); /* uv_run() has made at least one iteration */
   bool (*drain)(struct subject *subject);     /* has the peer read; true once nothing is pending */
   void (*closed)(struct subject *subject);
+  /* Whether it needed a callback before `time`, in ns, so that no wait may last until then. */
+  bool (*is_due)(struct subject *subject, uint64_t time);
 };
 
 extern const struct kind timer_kind, idle_kind, prepare_kind, check_kind, async_kind, stream_kind,
-    udp_kind;
+    udp_kind, listener_kind;
+
+/* Where a program runs if not on the OS: see world.c. */
+struct world {
+  uv_loop_t *(*open)(void);
+  void (*close)(void);
+  uint64_t (*loop_time)(const uv_loop_t *loop); /* in ns */
+};
 
 /* What a program is made of. The kernel, not the library, orders descriptors that are ready
  * together, so a program can be compared only if at most one ever is. */
@@ -42,6 +54,7 @@ struct profile {
   bool jobs;
   bool quiet_peers;      /* nothing is read and no write fills a socket, so none needs polling */
   bool nondeterministic; /* many descriptors, and real TCP and UDP: for the model alone */
+  const struct world *world; /* or NULL. In a world the loop waits, and time passes by itself. */
 };
 
 /* Requests are called back in several phases. */
@@ -57,7 +70,7 @@ enum phase {
 
 /* The program that is running. */
 extern struct program {
-  uv_loop_t loop;
+  uv_loop_t *loop;
   const struct profile *profile;
   struct subject *slots[12];
   unsigned requests;
@@ -88,6 +101,12 @@ _Noreturn void fail(const char *rule, const char *file, int line);
 void clock_freeze(bool frozen);
 void clock_advance(unsigned ms);
 uint64_t clock_now(void);
+
+/* world.c and listeners.c */
+#define WORLD_ADDRESS "10.0.0.1"
+extern const struct world simulated_world;
+uv_loop_t *world_peer(void);
+bool listeners_have_callers(void);
 
 /* jobs.c */
 void jobs_open(void);

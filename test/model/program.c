@@ -8,6 +8,7 @@ enum {
   STEPS = 300,
   LONGEST_RUN = 4,       /* iterations of one UV_RUN_DEFAULT */
   SETTLING_RUNS = 20000, /* far more than any backlog needs */
+  ITERATION_NS = 1000,   /* what one takes in a world, without waiting */
 };
 
 struct program program;
@@ -21,11 +22,17 @@ static struct {
   uint64_t position; /* of the last callback, by iteration and phase */
   uv_idle_t idle;
   unsigned iterations_of_run;
+
+  /* In a world */
+  uv_check_t check;
+  uint64_t awake_at;  /* when the program last ran */
+  bool may_wait;      /* by the run's mode, and for want of uv_stop() */
+  unsigned callbacks; /* in this run, and not of prepare and check handles */
 } state;
 
 uint64_t program_iteration(void) {
   uv_metrics_t metrics;
-  uv_metrics_info(&program.loop, &metrics);
+  uv_metrics_info(program.loop, &metrics);
   return metrics.loop_count;
 }
 
@@ -52,9 +59,9 @@ static void verify(void) {
     if (subject->kind->verify)
       subject->kind->verify(subject);
   }
-  REQUIRE(program.loop.active_reqs.count == program.requests);
-  REQUIRE(program.loop.active_handles == holding);
-  REQUIRE(uv_loop_alive(&program.loop) || holding + program.requests == 0);
+  REQUIRE(program.loop->active_reqs.count == program.requests);
+  REQUIRE(program.loop->active_handles == holding);
+  REQUIRE(uv_loop_alive(program.loop) || holding + program.requests == 0);
 }
 
 static void on_close(uv_handle_t *handle) {
@@ -77,7 +84,7 @@ static void close_slot(unsigned slot) {
   state.closing++;
   uv_close(&subject->as.handle, on_close);
   REQUIRE(uv_is_closing(&subject->as.handle) && !uv_is_active(&subject->as.handle));
-  REQUIRE(uv_loop_alive(&program.loop));
+  REQUIRE(uv_loop_alive(program.loop));
 }
 
 static void open_slot(unsigned slot) {
@@ -111,17 +118,27 @@ static void act_on_slot(unsigned slot) {
   }
 }
 
+/* Only a host's own code can sleep in a world. */
+static void pass_time(unsigned ms) {
+  note(NULL, "%u ms pass", ms);
+  if (!program.profile->world) {
+    clock_advance(ms);
+  } else if (program.running) {
+    uv_sleep(ms);
+    state.awake_at = uv_hrtime();
+  }
+}
+
 static void act_on_loop(void) {
   if (one_in(6)) {
     note(NULL, "stop");
-    uv_stop(&program.loop);
+    uv_stop(program.loop);
+    state.may_wait = false;
   } else if (one_in(3)) {
     note(NULL, "update the time");
-    uv_update_time(&program.loop);
+    uv_update_time(program.loop);
   } else {
-    unsigned ms = 1 + pick(4);
-    note(NULL, "%u ms pass", ms);
-    clock_advance(ms);
+    pass_time(1 + pick(4));
   }
 }
 
@@ -150,8 +167,28 @@ static void take_steps(const struct subject *own, unsigned count) {
   }
 }
 
+static bool any_is_due(uint64_t time) {
+  for (unsigned i = 0; i < state.slot_count; i++) {
+    struct subject *subject = program.slots[i];
+    if (subject && subject->kind->is_due && subject->kind->is_due(subject, time))
+      return true;
+  }
+  return state.closing > 0;
+}
+
+/* Nothing has changed since a wait began, when the first callback after it asks this. */
+static void check_any_wait(void) {
+  uint64_t now = uv_hrtime();
+  if (now > state.awake_at + ITERATION_NS)
+    REQUIRE(state.may_wait && !any_is_due(now));
+  state.awake_at = now;
+}
+
 void callback_begin(enum phase phase) {
   REQUIRE(program.running && !state.calling);
+  state.callbacks += phase != PHASE_PREPARE && phase != PHASE_CHECK;
+  if (program.profile->world)
+    check_any_wait();
   if (phase == PHASE_ANY)
     return;
   uint64_t position = (program_iteration() + (phase < PHASE_POLL)) * 8 + phase;
@@ -169,25 +206,44 @@ static void on_nonblocking_idle(uv_idle_t *idle) {
     uv_stop(idle->loop);
 }
 
+static void on_world_check(uv_check_t *check) {
+  check_any_wait();
+  if (++state.iterations_of_run == LONGEST_RUN)
+    uv_stop(check->loop);
+}
+
+static void on_sleepy_idle(uv_idle_t *idle) {
+  (void)idle;
+  pass_time(1);
+}
+
 static void run(uv_run_mode mode) {
+  const struct world *world = program.profile->world;
   uint64_t before = program_iteration();
-  bool must_iterate = uv_loop_alive(&program.loop) && !program.loop.stop_flag;
-  note(NULL, "run in mode %d, alive %d", mode, uv_loop_alive(&program.loop));
+  unsigned steps = state.steps_left;
+  bool must_iterate = uv_loop_alive(program.loop) && !program.loop->stop_flag;
+  note(NULL, "run in mode %d, alive %d", mode, uv_loop_alive(program.loop));
   state.iterations_of_run = 0;
-  if (mode != UV_RUN_NOWAIT)
+  state.callbacks = 0;
+  state.may_wait = mode != UV_RUN_NOWAIT && !program.loop->stop_flag;
+  if (mode != UV_RUN_NOWAIT && !world)
     uv_idle_start(&state.idle, on_nonblocking_idle);
-  uv_update_time(&program.loop); /* xuv does this in every mode, and libuv does not */
+  uv_update_time(program.loop); /* xuv does this in every mode, and libuv does not */
   program.runs++;
-  program.run_began = clock_now();
+  program.run_began = world ? uv_now(program.loop) : clock_now();
   program.running = true;
-  int alive = uv_run(&program.loop, mode);
+  int alive = uv_run(program.loop, mode);
   program.running = false;
   uv_idle_stop(&state.idle);
 
   uint64_t iterations = program_iteration() - before;
   note(NULL, "returned %d", alive != 0);
   REQUIRE(mode == UV_RUN_DEFAULT ? iterations <= LONGEST_RUN : iterations == must_iterate);
-  REQUIRE(!program.loop.stop_flag);
+  REQUIRE(!program.loop->stop_flag);
+  /* A wait ends without a callback only if none can ever come. */
+  if (world && state.may_wait && iterations > 0 && state.callbacks == 0 &&
+      state.steps_left == steps)
+    REQUIRE(!any_is_due(END_OF_TIME));
   verify();
   for (unsigned i = 0; iterations > 0 && i < state.slot_count; i++)
     if (program.slots[i] && program.slots[i]->kind->after_run)
@@ -207,11 +263,11 @@ static void drain_all(void) {
     if (drained && program.requests == 0)
       break;
     REQUIRE(runs < SETTLING_RUNS);
-    uv_idle_start(&state.idle, on_nonblocking_idle);
-    uv_update_time(&program.loop);
+    uv_idle_start(&state.idle, program.profile->world ? on_sleepy_idle : on_nonblocking_idle);
+    uv_update_time(program.loop);
     program.running = true;
     state.iterations_of_run = 0;
-    uv_run(&program.loop, UV_RUN_NOWAIT);
+    uv_run(program.loop, UV_RUN_NOWAIT);
     program.running = false;
     if (runs > 100)
       uv_sleep(1); /* TCP may be waiting on a timer of the kernel's */
@@ -227,10 +283,11 @@ static void finish(void) {
     if (program.slots[i])
       close_slot(i);
   uv_close((uv_handle_t *)&state.idle, NULL);
+  uv_close((uv_handle_t *)&state.check, NULL);
   (void)jobs_drain();
-  program.loop.stop_flag = 0;
+  program.loop->stop_flag = 0;
   program.running = true;
-  REQUIRE(uv_run(&program.loop, UV_RUN_DEFAULT) == 0);
+  REQUIRE(uv_run(program.loop, UV_RUN_DEFAULT) == 0);
   REQUIRE(state.closing == 0 && program.requests == 0);
 }
 
@@ -239,9 +296,15 @@ void program_run(const struct profile *profile) {
   program = (struct program){.profile = profile};
   while (state.slot_count < SLOTS && profile->slots[state.slot_count])
     state.slot_count++;
-  if (uv_loop_init(&program.loop) != 0)
+  static uv_loop_t loop;
+  program.loop = profile->world ? profile->world->open() : &loop;
+  if (!profile->world && uv_loop_init(&loop) != 0)
     abort();
-  uv_idle_init(&program.loop, &state.idle);
+  uv_check_init(program.loop, &state.check);
+  uv_unref((uv_handle_t *)&state.check);
+  if (profile->world)
+    uv_check_start(&state.check, on_world_check);
+  uv_idle_init(program.loop, &state.idle);
   uv_unref((uv_handle_t *)&state.idle);
 
   for (state.steps_left = STEPS; state.steps_left > 0;) {
@@ -249,5 +312,7 @@ void program_run(const struct profile *profile) {
     run((uv_run_mode)pick(3));
   }
   finish();
-  REQUIRE(uv_loop_close(&program.loop) == 0);
+  REQUIRE(uv_loop_close(program.loop) == 0);
+  if (profile->world)
+    profile->world->close();
 }

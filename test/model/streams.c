@@ -162,10 +162,10 @@ static void connect_to_peer(struct stream *stream, bool tcp) {
   REQUIRE(listen(listener, 1) == 0 && getsockname(listener, &address.any, &size) == 0);
   union uv_any_handle *as = &stream->subject.as;
   if (tcp) {
-    REQUIRE(uv_tcp_init(&program.loop, &as->tcp) == 0 && uv_tcp_nodelay(&as->tcp, 1) == 0);
+    REQUIRE(uv_tcp_init(program.loop, &as->tcp) == 0 && uv_tcp_nodelay(&as->tcp, 1) == 0);
     REQUIRE(uv_tcp_connect(&stream->connect, &as->tcp, &address.any, on_connect) == 0);
   } else {
-    REQUIRE(uv_pipe_init(&program.loop, &as->pipe, 0) == 0);
+    REQUIRE(uv_pipe_init(program.loop, &as->pipe, 0) == 0);
     REQUIRE(uv_pipe_connect2(&stream->connect, &as->pipe, address.local.sun_path,
                              size - sizeof(sa_family_t), 0, on_connect) == 0);
   }
@@ -187,7 +187,7 @@ static void open_stream(struct subject *subject) {
   } else {
     int pair[2];
     REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, pair) == 0);
-    REQUIRE(uv_pipe_init(&program.loop, &subject->as.pipe, 0) == 0);
+    REQUIRE(uv_pipe_init(program.loop, &subject->as.pipe, 0) == 0);
     REQUIRE(uv_pipe_open(&subject->as.pipe, pair[0]) == 0);
     stream->peer = pair[1];
   }

@@ -6,6 +6,7 @@ struct timer {
   bool active;
   bool ever_started;
   uint64_t due;
+  uint64_t fraction; /* the ns beyond that, in a world */
   uint64_t order;
   uint64_t repeat;
   unsigned started_in; /* which uv_run(), or after which */
@@ -13,18 +14,26 @@ struct timer {
 
 static void schedule(struct timer *timer, uint64_t timeout) {
   static uint64_t starts;
-  uint64_t now = uv_now(&program.loop);
+  uint64_t now = uv_now(program.loop);
   timer->active = timer->ever_started = true;
   timer->due = timeout > UINT64_MAX - now ? UINT64_MAX : now + timeout;
+  const struct world *world = program.profile->world;
+  timer->fraction =
+      world && timer->due < UINT64_MAX ? world->loop_time(program.loop) % NS_PER_MS : 0;
   timer->order = starts++;
   timer->started_in = program.runs;
+}
+
+static bool precedes(const struct timer *a, const struct timer *b) {
+  if (a->due != b->due)
+    return a->due < b->due;
+  return a->fraction != b->fraction ? a->fraction < b->fraction : a->order < b->order;
 }
 
 static bool is_first(const struct timer *timer) {
   for (size_t i = 0; i < sizeof program.slots / sizeof(struct subject *); i++) {
     const struct timer *other = (struct timer *)program.slots[i];
-    if (other && other->subject.kind == &timer_kind && other->active &&
-        (other->due == timer->due ? other->order < timer->order : other->due < timer->due))
+    if (other && other->subject.kind == &timer_kind && other->active && precedes(other, timer))
       return false;
   }
   return true;
@@ -33,9 +42,9 @@ static bool is_first(const struct timer *timer) {
 static void on_timer(uv_timer_t *handle) {
   struct timer *timer = (struct timer *)handle;
   callback_begin(PHASE_TIMERS);
-  note(&timer->subject, "<- fired, %u ms late", (unsigned)(uv_now(&program.loop) - timer->due));
+  note(&timer->subject, "<- fired, %u ms late", (unsigned)(uv_now(program.loop) - timer->due));
   REQUIRE(timer->active && !timer->subject.closing);
-  REQUIRE(timer->due <= uv_now(&program.loop));
+  REQUIRE(timer->due <= uv_now(program.loop));
   REQUIRE(is_first(timer));
   timer->active = false;
   if (timer->repeat > 0)
@@ -44,7 +53,7 @@ static void on_timer(uv_timer_t *handle) {
 }
 
 static void open_timer(struct subject *subject) {
-  REQUIRE(uv_timer_init(&program.loop, &subject->as.timer) == 0);
+  REQUIRE(uv_timer_init(program.loop, &subject->as.timer) == 0);
 }
 
 static void act(struct subject *subject) {
@@ -79,7 +88,7 @@ static void act(struct subject *subject) {
 
 static void verify(struct subject *subject) {
   const struct timer *timer = (struct timer *)subject;
-  uint64_t now = uv_now(&program.loop);
+  uint64_t now = uv_now(program.loop);
   uint64_t left = timer->due > now ? timer->due - now : 0;
   /* libuv stops all the due timers before it calls the first; xuv stops each at its turn. */
   if (!timer->active || left > 0 || !program.running)
@@ -88,14 +97,21 @@ static void verify(struct subject *subject) {
   if (!timer->active)
     return;
   REQUIRE(uv_timer_get_due_in(&subject->as.timer) == left);
-  int wait = uv_backend_timeout(&program.loop);
-  REQUIRE(program.running || (wait >= 0 && (uint64_t)wait <= left));
+  int wait = uv_backend_timeout(program.loop);
+  REQUIRE(program.running || (wait >= 0 && (uint64_t)wait <= left + (timer->fraction > 0)));
 }
 
 static void after_run(struct subject *subject) {
   const struct timer *timer = (struct timer *)subject;
-  REQUIRE(!timer->active || timer->started_in == program.runs || timer->due > program.run_began);
+  REQUIRE(!timer->active || timer->started_in == program.runs ||
+          timer->due + (timer->fraction > 0) > program.run_began);
 }
 
-const struct kind timer_kind = {"timer", sizeof(struct timer), open_timer,
-                                act,     .verify = verify,     .after_run = after_run};
+static bool is_due(struct subject *subject, uint64_t time) {
+  const struct timer *timer = (struct timer *)subject;
+  return timer->active && timer->due < UINT64_MAX &&
+         timer->due * NS_PER_MS + timer->fraction < time;
+}
+
+const struct kind timer_kind = {"timer",          sizeof(struct timer),   open_timer,      act,
+                                .verify = verify, .after_run = after_run, .is_due = is_due};

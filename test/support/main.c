@@ -18,11 +18,13 @@ static struct test_entry *entries;
 static const struct test_entry *current;
 static char program[HOST_PATH_SIZE];
 static char folder[HOST_PATH_SIZE];
-static uv_loop_t fresh_loop;
+static uv_loop_t fresh_loop, *current_loop = &fresh_loop;
 static jmp_buf end_of_test;
 static char *skips; /* the current test's SKIP lines, in memory that its forked process shares */
 static int skipped_tests;
 static bool forked_by_check;
+
+void (*test_simulator)(void (*run)(uv_loop_t *loop));
 
 void test_register(struct test_entry *entry) {
   struct test_entry **link = &entries;
@@ -53,7 +55,7 @@ const char *test_folder(void) {
 }
 
 uv_loop_t *test_loop(void) {
-  return &fresh_loop;
+  return current_loop;
 }
 
 char **child_command(const char *name, ...) {
@@ -107,6 +109,11 @@ void test_fail(const char *file, int line, const char *format, ...) {
   _Exit(STATUS_FAILED);
 }
 
+static void run_on(uv_loop_t *loop) {
+  current->with_loop(current_loop = loop);
+  EXPECT_OK(uv_loop_close(loop));
+}
+
 static void run_current(void) {
   host_prepare_process(timeout());
   EXPECT(host_enter_folder(folder));
@@ -114,11 +121,12 @@ static void run_current(void) {
     return;
   if (current->bare) {
     current->bare();
-    return;
+  } else if (test_simulator) {
+    test_simulator(run_on);
+  } else {
+    EXPECT_OK(uv_loop_init(&fresh_loop));
+    run_on(&fresh_loop);
   }
-  EXPECT_OK(uv_loop_init(&fresh_loop));
-  current->with_loop(&fresh_loop);
-  EXPECT_OK(uv_loop_close(&fresh_loop));
 }
 
 static void start_test(void) {

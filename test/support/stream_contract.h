@@ -26,6 +26,10 @@ static uv_shutdown_t ending;
   static inline void name(uv_loop_t *loop);                                                        \
   kinds(name) static inline void name(uv_loop_t *loop TEST_UNUSED)
 
+static inline bool is_windows_tcp(void) {
+  return on_windows() && sender->type == UV_TCP && !test_simulator;
+}
+
 static inline void write_text(uv_write_t *request, const char *text, uv_write_cb cb) {
   EXPECT_OK(uv_write(request, sender, text_buffer(text), 1, cb));
 }
@@ -42,8 +46,7 @@ static inline void deliver(const char *text) {
 
 /* Leaves w1 in the queue, since nobody reads. */
 static inline void block_writes(void) {
-  SKIP_IF(on_windows() && !under_wine() && sender->type == UV_TCP,
-          "Windows takes a send of any size whole");
+  SKIP_IF(is_windows_tcp() && !under_wine(), "Windows takes a send of any size whole");
   EXPECT_OK(uv_write(&w1, sender, bulk_buffer(), 1, note_write));
 }
 
@@ -352,7 +355,7 @@ CONTRACT(ON_TEXT, write2_needs_an_ipc_pipe) {
 }
 
 CONTRACT(ON_CONNECTION, a_blocking_write_is_done_on_return_but_calls_back_later) {
-  if (sender->type == UV_STREAM || (on_windows() && sender->type == UV_TCP)) {
+  if (sender->type == UV_STREAM || is_windows_tcp()) {
     EXPECT_ERROR(uv_stream_set_blocking(sender, 1), UV_EINVAL);
     return;
   }

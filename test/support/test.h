@@ -54,6 +54,12 @@ const char *test_folder(void);
 /** The loop of the running TEST. */
 uv_loop_t *test_loop(void);
 
+/** If a program sets this, it supplies the loop of each TEST: see test/simulated. */
+extern void (*test_simulator)(void (*run)(uv_loop_t *loop));
+
+/** Ends a test that needs a socket of the OS, if it has none. */
+#define NEEDS_OS_SOCKETS() SKIP_IF(test_simulator, "a simulated socket is not one of the OS")
+
 /** Closes every handle of `loop` that is still open, and runs it until it ends. */
 void close_all(uv_loop_t *loop);
 
