@@ -129,7 +129,7 @@ static const char *digest_of(uint64_t seed) {
 }
 
 TEST_BARE(a_seed_has_one_digest_everywhere) {
-  const char *pinned = "PIN1";
+  const char *pinned = "271da01b1e00f3aa";
   EXPECT_STR(digest_of(1), pinned);
   EXPECT(strcmp(digest_of(UINT64_MAX), pinned) != 0);
   EXPECT_STR(digest_of(1), pinned);
