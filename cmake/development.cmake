@@ -32,6 +32,9 @@ if(NOT XUV_ORACLE)
   target_include_directories(abi_whole PRIVATE include)
   target_link_libraries(abi_whole PRIVATE ${xuv_system_libraries})
 
+  add_executable(bench_simulation EXCLUDE_FROM_ALL bench/simulation.c)
+  target_link_libraries(bench_simulation PRIVATE xuv::static)
+
   add_subdirectory(tools)
   if(XUV_EXAMPLES)
     add_subdirectory(examples)

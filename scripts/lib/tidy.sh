@@ -22,6 +22,7 @@ assign_builds() {
   for file; do
     case $file in
     */openbsd/* | */sunos/*) ;;
+    bench/simulation.c) echo "clang $file" ;;
     bench/*) echo "bench $file" ;;
     */win/* | *_win.c) echo "mingw64 $file" ;;
     */darwin/*) echo "macos-arm64 $file" ;;
