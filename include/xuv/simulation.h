@@ -93,9 +93,9 @@ UV_EXTERN uv_loop_t *xuv_host_loop(xuv_host_t *host);
 
 /** Cuts the host's power. Its sockets vanish without a word to their peers, and what it wrote to
  *  files and did not sync is kept, torn or dropped. Then, so that its program can free memory, its
- *  requests are cancelled, its handles and its loop are closed, and `end_cb` is called. Nothing
- * that those callbacks do reaches the network or a file. If the host's own code is running, they
- * come when that returns.
+ *  requests are cancelled and its loop is drained and closed; nothing that those callbacks do
+ *  reaches the network or a file. Last comes `end_cb`, whose calls are no longer simulated. If the
+ *  host's own code is running, the callbacks come when that returns.
  *  @return 0, UV_EINVAL for NULL, UV_EALREADY if it is down, or the error of rewriting a file,
  * after which it is down too. */
 UV_EXTERN int xuv_host_crash(xuv_host_t *host);

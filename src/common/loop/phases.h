@@ -54,6 +54,9 @@ int loop_run(struct loop *loop, uv_run_mode mode);
 bool loop_take_turn(struct loop *loop, bool was_waiting);
 uint64_t loop_next_turn(struct loop *loop);
 
+/* One round of xuv_loop_drain(), without the run. */
+void loop_close_handles(struct loop *loop, uv_close_cb close_cb);
+
 /* Frees a closed loop's state. */
 void loop_destroy(struct loop *loop);
 

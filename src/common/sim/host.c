@@ -2,7 +2,6 @@
 #include "base/memory.h"
 #include "base/setup.h"
 #include "base/text.h"
-#include "loop/handle.h"
 #include "sim/socket.h"
 
 enum {
@@ -17,9 +16,9 @@ static uv_key_t current_key;
 
 /* Turns */
 
-struct loop *host_enter(xuv_host_t *host) {
-  struct loop *outer = uv_key_get(&current_key);
-  uv_key_set(&current_key, loop_of(&host->loop));
+xuv_host_t *host_enter(xuv_host_t *host) {
+  xuv_host_t *outer = uv_key_get(&current_key);
+  uv_key_set(&current_key, host);
   host->entered++;
   host->world->entered++;
   event_set_turn(host->world, &host->turn, NEVER);
@@ -28,7 +27,7 @@ struct loop *host_enter(xuv_host_t *host) {
 
 static void close_crashed(xuv_host_t *host);
 
-void host_leave(xuv_host_t *host, struct loop *outer) {
+void host_leave(xuv_host_t *host, xuv_host_t *outer) {
   if (host->entered == 1 && host->state == HOST_CRASHED)
     close_crashed(host);
   host->entered--;
@@ -60,7 +59,7 @@ static void take_turn(struct event *event) {
   xuv_host_t *host = CONTAINER_OF(event, xuv_host_t, turn);
   if (!uv_loop_alive(&host->loop))
     return;
-  struct loop *outer = host_enter(host);
+  xuv_host_t *outer = host_enter(host);
   host->is_taking_turn = true;
   host->is_waiting = loop_take_turn(loop_of(&host->loop), host->is_waiting);
   host->is_taking_turn = false;
@@ -74,12 +73,13 @@ static void take_turn(struct event *event) {
 /* What a loop asks of its host */
 
 static struct loop *current_loop(void) {
-  return uv_key_get(&current_key);
+  const xuv_host_t *host = uv_key_get(&current_key);
+  return host ? loop_of(&host->loop) : NULL;
 }
 
 static int run_directly(struct loop *loop, uv_run_mode mode) {
   xuv_host_t *host = host_of(loop);
-  struct loop *outer = host_enter(host);
+  xuv_host_t *outer = host_enter(host);
   bool was_taking_turn = host->is_taking_turn;
   host->is_taking_turn = host->is_waiting = false;
   world_look_again(host->world);
@@ -169,10 +169,9 @@ int hosts_set_up(void) {
 
 /* Ending */
 
+/* The host outlasts its loop. */
 static void on_loop_close(struct loop *loop, struct loop_part *part) {
-  (void)part;
-  if (current_loop() == loop)
-    uv_key_set(&current_key, NULL);
+  (void)loop, (void)part;
 }
 
 static void close_crashed(xuv_host_t *host) {
@@ -181,11 +180,7 @@ static void close_crashed(xuv_host_t *host) {
   for (int i = 0; i < LAST_ITERATIONS && (loop = loop_of(&host->loop)); i++) {
     if (uv_loop_close(&host->loop) == 0)
       break;
-    LIST_EACH(node, loop_handles(loop)) {
-      struct handle *handle = CONTAINER_OF(node, struct handle, link);
-      if (!handle_is_closing(handle))
-        uv_close((uv_handle_t *)handle, host->options.close_cb);
-    }
+    loop_close_handles(loop, host->options.close_cb);
     host->loop.stop_flag = 0;
     (void)loop_run(loop, UV_RUN_NOWAIT);
   }
@@ -198,7 +193,7 @@ static void close_crashed(xuv_host_t *host) {
 }
 
 int host_end(xuv_host_t *host, bool tears) {
-  struct loop *outer = host_enter(host);
+  xuv_host_t *outer = host_enter(host);
   host->state = HOST_CRASHED;
   sockets_lose_power(host);
   int error = tears ? disk_lose_power(host) : 0;
@@ -233,7 +228,7 @@ static int open_loop(xuv_host_t *host) {
 
 static void start(xuv_host_t *host) {
   journal_note(host, "start", NULL, NULL, 0);
-  struct loop *outer = host_enter(host);
+  xuv_host_t *outer = host_enter(host);
   if (host->options.start_cb)
     host->options.start_cb(host, host->options.data);
   host_leave(host, outer);

@@ -62,7 +62,7 @@ static void complete(struct simulated_job *job) {
 /* A job has a time of its own: its uv_sleep() delays its result, and not the loop. */
 static void run(struct simulated_job *job) {
   xuv_host_t *host = job->host;
-  struct loop *outer = host_enter(host);
+  xuv_host_t *outer = host_enter(host);
   uint64_t awake_at = host->awake_at;
   host->awake_at = 0;
   atomic_fetch_and(&job->job->state, ~(unsigned)JOB_CANCELABLE);

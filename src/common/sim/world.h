@@ -131,8 +131,8 @@ void world_look_again(xuv_world_t *world);
 int hosts_set_up(void);
 
 /* These bracket every call of a host's code. The first gives what the second needs. */
-struct loop *host_enter(xuv_host_t *host);
-void host_leave(xuv_host_t *host, struct loop *outer);
+xuv_host_t *host_enter(xuv_host_t *host);
+void host_leave(xuv_host_t *host, xuv_host_t *outer);
 
 /* Sets the host's next turn: by its loop's state, or for an event that has just come. */
 void host_schedule(xuv_host_t *host);

@@ -18,6 +18,7 @@ static void destroy_world(void) {
 static uv_loop_t *open_host(void) {
   world = NULL;
   at_end(destroy_world);
+  allow_error(UV_ENOMEM); /* whatever keeps the default pool from being made */
   faults_begin();
   TRY(xuv_world_create(&world, 1));
   TRY(xuv_host_create(world, &host, &(xuv_host_options_t){.name = "host"}));
