@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/setup.h"
 #include "base/text.h"
+#include "loop/handle.h"
 #include "sim/socket.h"
 
 enum {
@@ -180,7 +181,12 @@ static void close_crashed(xuv_host_t *host) {
   for (int i = 0; i < LAST_ITERATIONS && (loop = loop_of(&host->loop)); i++) {
     if (uv_loop_close(&host->loop) == 0)
       break;
-    loop_close_handles(loop, host->options.close_cb);
+    LIST_EACH(node, loop_handles(loop)) {
+      struct handle *handle = CONTAINER_OF(node, struct handle, link);
+      bool is_scope = handle->type == UV_HANDLE;
+      if (!handle_has(handle, HANDLE_CLOSING | HANDLE_SCOPED))
+        uv_close((uv_handle_t *)handle, is_scope ? NULL : host->options.close_cb);
+    }
     host->loop.stop_flag = 0;
     (void)loop_run(loop, UV_RUN_NOWAIT);
   }
