@@ -37,8 +37,9 @@ typedef enum {
 
 /** Selects the loop's clock. Time goes on from where it stands, and running timers keep what they
  *  have left. With a manual clock a timer that is not due never ends a wait, so drive such a loop
- *  with UV_RUN_NOWAIT.
- *  @return 0, or UV_EINVAL for an unknown mode. */
+ *  with UV_RUN_NOWAIT. A virtual clock does not wait for bytes on their way, such as those that
+ *  Nagle's algorithm holds back; the sockets of xuv/simulation.h share their world's time.
+ *  @return 0, or UV_EINVAL for an unknown mode, or UV_ENOTSUP on a simulated host. */
 UV_EXTERN int xuv_set_clock(uv_loop_t *loop, xuv_clock_mode mode);
 
 /** Moves a virtual or manual clock on by `ns`. Timers that fall due fire in the next timer phase,
