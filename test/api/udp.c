@@ -205,6 +205,7 @@ static void expect_address_to_outlast_a_peer(uv_loop_t *loop, const char *own, c
 
 TEST(a_port_that_the_system_chose_outlasts_a_disconnect) {
   DIFFERS("udp-keeps-port");
+  SKIP_IF(under_wine(), "Wine lets Linux take the port of a socket that disconnects");
   expect_address_to_outlast_a_peer(loop, "127.0.0.1", "127.0.0.1");
   expect_address_to_outlast_a_peer(loop, "0.0.0.0", "127.0.0.1");
   SKIP_IF(!has_ipv6(), "no IPv6 on loopback");

@@ -4,6 +4,15 @@
 
 #include "transport.h"
 
+/* The wait until a send would take bytes. */
+struct room_wait {
+  struct operation operation;
+  struct afd_poll poll;
+  struct tcp_socket *tcp;
+  SOCKET base; /* for that poll */
+  int error;
+};
+
 /* A TCP stream's state. It lasts until the stream has closed it and its operations are over. */
 struct tcp_socket {
   uv_stream_t *stream;
@@ -13,10 +22,7 @@ struct tcp_socket {
   int read_error;
   struct operation read;
   struct operation write; /* a connect, or the transmission of a file */
-  struct operation room;  /* the wait until a send would take bytes */
-  struct afd_poll poll;
-  SOCKET base; /* for that poll; 0 until the first */
-  int write_error;
+  struct room_wait *room; /* made when the first send has to wait */
   struct listener *listener;
 };
 

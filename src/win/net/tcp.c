@@ -71,6 +71,7 @@ static void free_if_done(struct tcp_socket *tcp) {
     return;
   if (tcp->listener)
     listener_free(tcp->listener);
+  memory_free(tcp->room);
   memory_free(tcp);
 }
 
@@ -87,7 +88,8 @@ void wintcp_abort_connect(uv_stream_t *stream) {
     return;
   operation_cancel(&tcp->read, (HANDLE)tcp->socket);
   operation_cancel(&tcp->write, (HANDLE)tcp->socket);
-  operation_cancel(&tcp->room, handle_loop(stream)->io.afd);
+  if (tcp->room)
+    operation_cancel(&tcp->room->operation, handle_loop(stream)->io.afd);
   if (tcp->listener)
     listener_stop(tcp);
   socket_close(tcp->socket);
@@ -172,8 +174,8 @@ static ssize_t try_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned 
 
 static void on_room(struct loop *loop, struct operation *room) {
   (void)loop;
-  struct tcp_socket *tcp = CONTAINER_OF(room, struct tcp_socket, room);
-  tcp->write_error = room->status == UV_ECANCELED ? 0 : room->status;
+  struct tcp_socket *tcp = ((struct room_wait *)room)->tcp;
+  tcp->room->error = room->status == UV_ECANCELED ? 0 : room->status;
   if (tcp_socket_is_open(tcp))
     stream_on_writable(tcp->stream);
   tcp_operation_end(tcp);
@@ -181,16 +183,21 @@ static void on_room(struct loop *loop, struct operation *room) {
 
 static int await_room(struct tcp_socket *tcp) {
   struct loop *loop = handle_loop(tcp->stream);
-  int error = tcp->write_error ? tcp->write_error : afd_open(loop);
-  tcp->write_error = 0;
-  if (error || tcp->room.pending)
+  if (!tcp->room) {
+    tcp->room = memory_allocate(sizeof *tcp->room);
+    if (!tcp->room)
+      return UV_ENOMEM;
+    *tcp->room = (struct room_wait){.tcp = tcp, .base = afd_base_socket(tcp->socket)};
+  }
+  struct room_wait *room = tcp->room;
+  int error = room->error ? room->error : afd_open(loop);
+  room->error = 0;
+  if (error || room->operation.pending)
     return error ? error : UV_EAGAIN;
-  if (!tcp->base)
-    tcp->base = afd_base_socket(tcp->socket);
   tcp->operations++;
   transport_operation_began(tcp->stream);
-  operation_begin(loop, &tcp->room, on_room, ROUTE_PORT);
-  afd_submit(&tcp->room, &tcp->poll, tcp->base, UV_WRITABLE);
+  operation_begin(loop, &room->operation, on_room, ROUTE_PORT);
+  afd_submit(&room->operation, &room->poll, room->base, UV_WRITABLE);
   return UV_EAGAIN;
 }
 
@@ -285,7 +292,7 @@ static size_t send_backlog(uv_stream_t *stream) {
   if (!tcp || WSAIoctl(tcp->socket, _WSAIORW(IOC_VENDOR, 39) /* SIO_TCP_INFO */, &version,
                        sizeof version, &now, sizeof now, &size, NULL, NULL))
     return 0;
-  if (now.bytes_in_flight == 0 && !tcp->room.pending && !tcp->write.pending)
+  if (now.bytes_in_flight == 0 && !(tcp->room && tcp->room->operation.pending) && !tcp->write.pending)
     return 0;
   return (size_t)(now.bytes_out - now.bytes_retransmitted - now.bytes_in_flight) + 1;
 }

@@ -13,7 +13,8 @@ enum {
 
 static void stop_tcp(struct tcp_socket *tcp) {
   operation_cancel(&tcp->read, (HANDLE)tcp->socket);
-  operation_cancel(&tcp->room, handle_loop(tcp->stream)->io.afd);
+  if (tcp->room)
+    operation_cancel(&tcp->room->operation, handle_loop(tcp->stream)->io.afd);
 }
 
 static void stop_pipe(struct winpipe *pipe) {

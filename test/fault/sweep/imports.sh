@@ -10,7 +10,7 @@ imports=$("${NM:-nm}" -g "$1" | awk '
   NF == 3 { defined[$3] = 1 }
   END { for (name in wanted) if (!(name in defined)) print name }' |
   sed -E 's/^__imp_//; s/^__(isoc[0-9]+_)?(.*)_chk$/\2/; s/^__isoc[0-9]+_//; s/^__(open|open64)_2$/\1/
-    s/^__assert.*/assert/; s/64$//; /^__/d')
+    s/^__?assert.*/assert/; s/64$//; /^__/d')
 [ -n "$imports" ]
 known=$(sed -nE 's/^CALL\(([A-Za-z0-9_]+),.*/\1/p' "$here/calls.def"
   grep -v '^#' "$here/exempt.txt" | tr -s ' ' '\n'
