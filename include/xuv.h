@@ -5,6 +5,7 @@
 
 #include "uv.h"
 
+#include "xuv/chaos.h"
 #include "xuv/connect.h"
 #include "xuv/fs.h"
 #include "xuv/loop.h"
@@ -19,5 +20,6 @@
 #include "xuv/time.h"
 #include "xuv/udp.h"
 #include "xuv/user_stream.h"
+#include "xuv/watchdog.h"
 
 #endif

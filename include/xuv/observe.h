@@ -38,7 +38,10 @@ typedef enum {
   XUV_NOTICE_SLOW,    /**< A callback ran for longer than the threshold. */
   XUV_NOTICE_TROUBLE, /**< Something failed that no callback receives. At most one a second for
                            each kind of failure. */
-  XUV_NOTICE_MISUSE   /**< Checked mode has caught a mistake. */
+  XUV_NOTICE_MISUSE,  /**< Checked mode has caught a mistake. */
+  XUV_NOTICE_STUCK,   /**< From a watchdog: a callback has not returned. */
+  XUV_NOTICE_STACK,   /**< From a watchdog: one function on the stack of that callback. */
+  XUV_NOTICE_ALIVE    /**< From a watchdog: a heading, or one reason that the loop is alive. */
 } xuv_notice_type;
 
 /** Something worth a line in a log. It lasts until the xuv_notice_cb returns. */
@@ -47,7 +50,7 @@ typedef struct xuv_notice_s {
   const char *text;          /**< The whole message, in one line with no newline. */
   const uv_handle_t *handle; /**< The handle concerned, or NULL. */
   int error;                 /**< For trouble, its UV_E*. */
-  uint64_t duration;         /**< For a slow callback, in ns. */
+  uint64_t duration;         /**< For a slow or stuck callback, in ns. */
 } xuv_notice_t;
 
 /** Receives a notice at once, perhaps inside a uv_* call and, for a call from the wrong thread, on
@@ -112,12 +115,22 @@ UV_EXTERN int xuv_stats(uv_loop_t *loop, xuv_stats_t *stats);
 /** Starts the statistics afresh. Errors are as for xuv_stats(). */
 UV_EXTERN int xuv_stats_reset(uv_loop_t *loop);
 
-/* A timeline. There is one for the process, and these two are safe on any thread. */
+/* A timeline. There is one for the process, and these are safe on any thread. */
 
 /** Records phases, callbacks and pool work to `path`, in the Chrome trace format, replacing any
  *  file there. It covers the loops that are observed, and observes those initialised from now on.
  *  @return 0, UV_EBUSY if a trace is being recorded, or the error of writing to the file. */
 UV_EXTERN int xuv_trace_start(const char *path);
+
+/** Flags of xuv_trace_start_limited(). */
+enum {
+  XUV_TRACE_KEEP_LATEST = 1 /**< At the limit, each new event replaces the oldest. */
+};
+
+/** The same, for a file of at most `size` bytes. Without XUV_TRACE_KEEP_LATEST the trace ends when
+ *  it is full, and xuv_trace_stop() gives UV_EFBIG.
+ *  @return As xuv_trace_start(), or UV_EINVAL for an unknown flag or a size under 512 KiB. */
+UV_EXTERN int xuv_trace_start_limited(const char *path, uint64_t size, unsigned int flags);
 
 /** Writes what is left and closes the file. Exit does this by itself.
  *  @return 0, UV_EINVAL if no trace was started, or the error that cut it short. */

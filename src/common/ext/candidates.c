@@ -103,6 +103,7 @@ void xuv_lookup_answer(xuv_lookup_t *lookup, int status, const struct addrinfo *
 }
 
 static void on_resolved(uv_getaddrinfo_t *request, int status, struct addrinfo *addresses) {
+  dispatch_is_own(request->loop);
   xuv_lookup_answer((xuv_lookup_t *)request, status, addresses);
   uv_freeaddrinfo(addresses);
 }

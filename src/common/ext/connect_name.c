@@ -35,6 +35,7 @@ struct attempt {
 static void advance(struct race *race);
 
 static void free_attempt(uv_handle_t *handle) {
+  dispatch_is_own(handle->loop);
   memory_free(handle);
 }
 
@@ -59,6 +60,7 @@ static void end_with_the_connect(struct attachment *attachment, enum stream_even
 }
 
 static void on_attempt(uv_connect_t *connect, int status) {
+  dispatch_is_own(connect->handle->loop);
   struct attempt *attempt = CONTAINER_OF(connect, struct attempt, connect);
   if (handle_is_closing(&attempt->tcp))
     return;
@@ -101,6 +103,7 @@ static void on_delay(uv_timer_t *delay) {
 static void advance(struct race *race) {
   for (const struct sockaddr *address;
        !handle_is_active(&race->delay) && (address = candidates_take(race->candidates));) {
+    connect_set_destination(race->stream, address);
     int error = start_attempt(race, address);
     race->has_tried = true;
     if (error)

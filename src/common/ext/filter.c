@@ -61,7 +61,7 @@ static void follow_demand(struct filter *filter, bool write_waits) {
 }
 
 static void on_alloc(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
-  (void)handle;
+  dispatch_is_own(handle->loop);
   (void)suggested;
   *buffer = uv_buf_init(memory_allocate(INPUT_SIZE), INPUT_SIZE);
 }
@@ -69,6 +69,7 @@ static void on_alloc(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
 static void on_lower_event(struct attachment *attachment, enum stream_event event, size_t size);
 
 static void on_read(uv_stream_t *lower, ssize_t size, const uv_buf_t *buffer) {
+  dispatch_is_own(lower->loop);
   struct filter *filter = (struct filter *)attachment_find(stream_of(lower), on_lower_event);
   if (size > 0) {
     filter->input = buffer->base;
@@ -134,6 +135,7 @@ int xuv_filter_write(xuv_stream_t *stream, const uv_buf_t bufs[], unsigned int n
 }
 
 static void on_written(uv_write_t *write, int status) {
+  dispatch_is_own(write->handle->loop);
   struct output *output = CONTAINER_OF(write, struct output, write);
   struct filter *filter = output->filter;
   ssize_t completes = output->completes;
@@ -256,6 +258,7 @@ static ssize_t try_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned 
 }
 
 static void on_shut_down(uv_shutdown_t *shutdown, int status) {
+  dispatch_is_own(shutdown->handle->loop);
   struct filter *filter = CONTAINER_OF(shutdown, struct filter, shutdown);
   if (filter->output_status)
     status = filter->output_status;

@@ -36,6 +36,7 @@ static void set_ready(const struct end *end, int events) {
 }
 
 static ssize_t read_ring(xuv_stream_t *stream, const uv_buf_t *buffer) {
+  dispatch_is_own(stream->loop);
   struct end *end = end_of(stream);
   size_t capacity = end->pair->capacity;
   size_t size = SMALLER(buffer->len, end->size);
@@ -60,6 +61,7 @@ static void append(struct end *end, const char *bytes, size_t size) {
 }
 
 static ssize_t write_ring(xuv_stream_t *stream, const uv_buf_t *buffers, unsigned count) {
+  dispatch_is_own(stream->loop);
   struct end *peer = peer_of(end_of(stream));
   size_t capacity = peer->pair->capacity;
   size_t before = peer->size;
@@ -75,6 +77,7 @@ static ssize_t write_ring(xuv_stream_t *stream, const uv_buf_t *buffers, unsigne
 }
 
 static int shut_down(xuv_stream_t *stream) {
+  dispatch_is_own(stream->loop);
   struct end *peer = peer_of(end_of(stream));
   peer->input_ended = true;
   set_ready(peer, UV_READABLE);

@@ -101,6 +101,7 @@ static struct pump *retire(struct chunk *chunk) {
 }
 
 static void on_written(uv_write_t *write, int status) {
+  dispatch_is_own(write->handle->loop);
   struct pump *pump = retire(CONTAINER_OF(write, struct chunk, write));
   if (pump && (status || pump->state != PUMP_RUNNING))
     finish(pump, status);
@@ -109,6 +110,7 @@ static void on_written(uv_write_t *write, int status) {
 }
 
 static void on_shut_down(uv_shutdown_t *shutdown, int status) {
+  dispatch_is_own(shutdown->handle->loop);
   if (request_of((uv_req_t *)shutdown)->status == SHUTDOWN_NOT_SENT)
     status = UV_ENOTSOCK; /* as Unix says of such a stream */
   struct pump *pump = retire(CONTAINER_OF(shutdown, struct chunk, shutdown));
@@ -117,7 +119,7 @@ static void on_shut_down(uv_shutdown_t *shutdown, int status) {
 }
 
 static void on_alloc(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
-  (void)handle;
+  dispatch_is_own(handle->loop);
   (void)suggested;
   struct chunk *chunk = memory_allocate(sizeof *chunk + CHUNK_SIZE);
   if (chunk)
@@ -175,6 +177,7 @@ static void on_target_event(struct attachment *attachment, enum stream_event eve
 }
 
 static void on_read(uv_stream_t *from, ssize_t size, const uv_buf_t *buffer) {
+  dispatch_is_own(from->loop);
   struct pump *pump =
       CONTAINER_OF(attachment_find(stream_of(from), on_source_event), struct pump, on_source);
   if (!buffer->base) {

@@ -76,7 +76,10 @@ ssize_t user_stream_read(uv_stream_t *stream, const uv_buf_t *buffer) {
   if (!user->ops->read)
     return UV_ENOTCONN;
   user->ready &= ~(unsigned)UV_READABLE;
-  ssize_t size = checked(user->ops->read((xuv_stream_t *)stream, buffer), buffer->len);
+  ssize_t size;
+  CALL_INLINE(stream, "stream read", user->ops->read,
+              size = user->ops->read((xuv_stream_t *)stream, buffer));
+  size = checked(size, buffer->len);
   if (size != UV_EAGAIN)
     user->ready |= UV_READABLE;
   return size == 0 ? UV_EOF : size;
@@ -97,8 +100,10 @@ ssize_t user_stream_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned
   if (count == 0)
     return 0;
   user->ready &= ~(unsigned)UV_WRITABLE;
-  ssize_t size = checked(user->ops->write((xuv_stream_t *)stream, buffers, count),
-                         buffers_size(buffers, count));
+  ssize_t size;
+  CALL_INLINE(stream, "stream write", user->ops->write,
+              size = user->ops->write((xuv_stream_t *)stream, buffers, count));
+  size = checked(size, buffers_size(buffers, count));
   return size == 0 || size == UV_EAGAIN ? retry_when_ready(user) : size;
 }
 
@@ -118,7 +123,10 @@ int user_stream_shutdown(uv_stream_t *stream) {
   if (!user->ops->shutdown)
     return SHUTDOWN_NOT_SENT;
   user->ready &= ~(unsigned)UV_WRITABLE;
-  ssize_t status = checked(user->ops->shutdown((xuv_stream_t *)stream), 0);
+  ssize_t status;
+  CALL_INLINE(stream, "stream shutdown", user->ops->shutdown,
+              status = user->ops->shutdown((xuv_stream_t *)stream));
+  status = checked(status, 0);
   return (int)(status == UV_EAGAIN ? retry_when_ready(user) : status);
 }
 

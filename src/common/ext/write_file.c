@@ -25,6 +25,7 @@ struct file_range {
 };
 
 static void on_piece_read(uv_fs_t *read) {
+  dispatch_is_own(read->loop);
   struct piece *piece = CONTAINER_OF(read, struct piece, read);
   ssize_t size = read->result;
   uv_fs_req_cleanup(read);

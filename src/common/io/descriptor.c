@@ -93,8 +93,11 @@ void descriptor_describe(struct description *description, const void *handle,
     handle = ((const xuv_stream_t *)handle)->lower;
     type = handle_of(handle)->type;
   }
-  if (find_descriptor(handle, &fd) != 0)
+  if (find_descriptor(handle, &fd) != 0) {
+    if (destination)
+      description_add_address(description, "to ", destination);
     return;
+  }
   if (type == UV_TCP || type == UV_UDP)
     describe_socket(description, handle, socket_from_fd(fd), destination);
   else if (type == UV_NAMED_PIPE)

@@ -140,6 +140,9 @@ void stream_send_now(struct stream *stream);
 void connect_start(struct stream *stream, uv_connect_t *req, uv_connect_cb cb, int status,
                    const struct sockaddr *destination);
 
+/* Replaces the destination of the connect that is under way. */
+void connect_set_destination(struct stream *stream, const struct sockaddr *destination);
+
 /* Gives up the attempt and the socket. The callback gets `status` soon, unless it has another. */
 void connect_abort(struct stream *stream, int status);
 

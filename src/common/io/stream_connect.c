@@ -60,6 +60,11 @@ void connect_start(struct stream *stream, uv_connect_t *req, uv_connect_cb cb, i
   stream_schedule(stream);
 }
 
+void connect_set_destination(struct stream *stream, const struct sockaddr *destination) {
+  forget_destination(stream->connect);
+  keep_destination(stream->connect, destination);
+}
+
 const struct sockaddr *connect_destination(const uv_connect_t *req, union socket_address *address) {
   const struct stream *stream = stream_of(req->handle);
   if (!stream_is_connecting(stream) || stream->connect != req)
@@ -98,6 +103,8 @@ int connect_finish(struct stream *stream) {
   struct loop *loop = handle_loop(stream);
   uv_connect_t *req = stream->connect;
   int status = request_of((uv_req_t *)req)->status;
+  if (UNLIKELY(loop->observer) && req->cb)
+    loop->observer_hooks->connect_ending(loop, req);
   stream->connect = NULL;
   stream->role = status ? ROLE_UNCONNECTED : ROLE_OPEN;
   handle_clear(stream, STREAM_ADDRESS_IN_USE);

@@ -56,20 +56,26 @@ void stream_resume(uv_stream_t *handle) {
     begin_reading(stream_of(handle));
 }
 
+static ssize_t read_into(const struct loop *loop, uv_stream_t *handle, const uv_buf_t *buffer) {
+  return (UNLIKELY(loop->chaos) ? loop->chaos->read : stream_of(handle)->operations->read)(handle,
+                                                                                           buffer);
+}
+
 /* Returns whether more may be waiting. */
 static bool read_once(struct stream *stream) {
   struct loop *loop = handle_loop(stream);
   uv_stream_t *handle = stream_public(stream);
   uv_read_cb read_cb = stream->read_cb;
   uv_buf_t buffer = {0};
-  stream->alloc_cb(&stream->handle, SUGGESTED_SIZE, &buffer);
+  CALL_INLINE(handle, "alloc", stream->alloc_cb,
+              stream->alloc_cb(&stream->handle, SUGGESTED_SIZE, &buffer));
   if (!buffer.base || buffer.len == 0) {
     DISPATCH(loop, "read", read_cb, handle, UV_ENOBUFS, &buffer);
     return false;
   }
 
   /* alloc_cb may have stopped the stream, and then only gets its buffer back. */
-  ssize_t size = stream_is_reading(stream) ? stream->operations->read(handle, &buffer) : UV_EAGAIN;
+  ssize_t size = stream_is_reading(stream) ? read_into(loop, handle, &buffer) : UV_EAGAIN;
   bool filled = size == (ssize_t)buffer.len;
   bool failed = size < 0 && size != UV_EAGAIN && size != UV_EOF;
   if (size > 0)

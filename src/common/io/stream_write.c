@@ -100,6 +100,13 @@ void writes_take_back(struct stream *stream, ssize_t result) {
   }
 }
 
+static ssize_t send_buffers(struct stream *stream, const uv_buf_t *buffers, unsigned count,
+                            uv_stream_t *send_handle) {
+  const struct chaos_hooks *chaos = handle_loop(stream)->chaos;
+  return (UNLIKELY(chaos) ? chaos->write : stream->operations->write)(stream_public(stream),
+                                                                      buffers, count, send_handle);
+}
+
 static bool can_join(const struct write *write) {
   return write && write->storage != BUFFERS_NONE && !write->send_handle;
 }
@@ -111,7 +118,7 @@ static ssize_t send_gathered(struct stream *stream) {
   for (; can_join(end) && end->count <= GATHERED_BUFFERS - count; end = next_write(end))
     for (unsigned i = 0; i < end->count; i++)
       buffers[count++] = end->buffers[i];
-  ssize_t result = stream->operations->write(stream_public(stream), buffers, count, NULL);
+  ssize_t result = send_buffers(stream, buffers, count, NULL);
   if (result == RESULT_PENDING)
     for (struct write *lent = first_unsent(stream); lent != end; lent = next_write(lent))
       lent->begun = true;
@@ -130,8 +137,8 @@ static ssize_t send_next(struct stream *stream) {
       (stream->handle.type == UV_TCP || stream->handle.type == UV_STREAM ||
        handle_has(stream, STREAM_CORK)))
     return send_gathered(stream);
-  return stream->operations->write(stream_public(stream), write->buffers, write->count,
-                                   write->begun ? NULL : write->send_handle);
+  return send_buffers(stream, write->buffers, write->count,
+                      write->begun ? NULL : write->send_handle);
 }
 
 void writes_send(struct stream *stream) {
@@ -275,7 +282,9 @@ int uv_try_write2(uv_stream_t *handle, const uv_buf_t bufs[], unsigned int nbufs
     return error;
   if (handle_has(stream, STREAM_CORK))
     return UV_EAGAIN;
-  ssize_t result = stream->operations->try_write(handle, bufs, nbufs, send_handle);
+  const struct chaos_hooks *chaos = handle_loop(stream)->chaos;
+  ssize_t result = (UNLIKELY(chaos) ? chaos->try_write : stream->operations->try_write)(
+      handle, bufs, nbufs, send_handle);
   if (result > 0)
     attachments_notify(stream, STREAM_SENT, (size_t)result);
   note_reset(stream, result);

@@ -29,6 +29,8 @@ int xuv_set_clock(uv_loop_t *public, xuv_clock_mode mode) {
   if (loop->clock != XUV_CLOCK_REAL)
     loop->clock_offset = loop->now - uv_hrtime(); /* wraps if the loop is behind, as it should */
   loop->clock = mode;
+  if (loop->chaos)
+    loop->chaos->end_delays(loop);
   return 0;
 }
 

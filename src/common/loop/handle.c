@@ -75,11 +75,10 @@ static void queue_close_callback(uv_handle_t *handle) {
 
 void uv_close(uv_handle_t *handle, uv_close_cb close_cb) {
   struct loop *loop = handle_loop(handle);
-  if (handle_is_closing(handle)) {
-    if (loop && loop->observer)
-      loop->observer_hooks->closed_twice(loop, handle);
+  if (loop && UNLIKELY(loop->observer))
+    loop->observer_hooks->close(loop, handle);
+  if (handle_is_closing(handle))
     return;
-  }
   loop_check_thread(loop, handle, "close a handle");
   handle->close_cb = close_cb;
   handle_set(handle, HANDLE_CLOSING);

@@ -5,6 +5,7 @@
 #include "base/heap.h"
 #include "base/list.h"
 #include "loop/mail.h"
+#include "seam/chaos.h"
 #include "seam/observer.h"
 #include "seam/poller.h"
 #include "seam/simulator.h"
@@ -21,6 +22,8 @@ enum hook_kind {
 enum loop_part_id {
   PART_HOST, /* of a simulated world */
   PART_OBSERVER,
+  PART_WATCHDOG,
+  PART_CHAOS,
   PART_POOL,
   PART_FS,
   PART_FS_EVENTS,
@@ -86,6 +89,7 @@ struct loop {
   uv_loop_t *public;
   struct observer *observer; /* NULL unless something is watching */
   const struct observer_hooks *observer_hooks;
+  const struct chaos_hooks *chaos;   /* or NULL */
   const struct simulator *simulator; /* NULL unless it is a simulated host's */
   bool drain_wanted;                 /* a callback must be followed by tasks_drain() */
   bool clock_is_stale;               /* user code has run since `now` was read */

@@ -127,6 +127,8 @@ static bool poll_once(struct loop *loop, uint64_t deadline, struct poller_event 
 
   clock_update(loop);
   phase_note(loop, PHASE_POLL);
+  if (UNLIKELY(loop->chaos))
+    loop->chaos->shuffle(loop, events, count);
   bool mail_was_there = count == 0 || mailbox_has_mail(&loop->mailbox);
   unsigned delivered = count > 0 ? deliver_events(loop, events, count) : 0;
   if (mailbox_has_mail(&loop->mailbox))

@@ -77,13 +77,17 @@ int xuv_walk_alive(uv_loop_t *loop, xuv_alive_cb cb, void *arg) {
   return 0;
 }
 
-static void print_alive(const xuv_alive_t *alive, void *stream) {
-  char line[DETAIL_SIZE + 2 * NAME_SIZE];
-  (void)snprintf(line, sizeof line, "%-12s %9.3f s  %s%s%s%s", alive->type,
+void alive_format(const xuv_alive_t *alive, char line[ALIVE_LINE_SIZE]) {
+  (void)snprintf(line, ALIVE_LINE_SIZE, "%-12s %9.3f s  %s%s%s%s", alive->type,
                  (double)alive->age / 1000, alive->detail,
                  alive->detail[0] && alive->callback[0] ? " " : "", alive->callback[0] ? "-> " : "",
                  alive->callback);
   describe_make_printable(line);
+}
+
+static void print_alive(const xuv_alive_t *alive, void *stream) {
+  char line[ALIVE_LINE_SIZE];
+  alive_format(alive, line);
   (void)fprintf(stream, "%s\n", line);
 }
 

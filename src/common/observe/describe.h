@@ -3,10 +3,12 @@
 #define XUV_OBSERVE_DESCRIBE_H
 
 #include "base/description.h"
+#include "xuv.h"
 
 enum {
   NAME_SIZE = 160,
   NAMES_KEPT = 128,
+  ALIVE_LINE_SIZE = DETAIL_SIZE + 2 * NAME_SIZE,
 };
 
 /* On the loop's thread. The handle is active or closing; the request is in flight. */
@@ -15,6 +17,9 @@ void describe_request(const uv_req_t *request, struct description *description);
 
 /* Replaces the control characters in `text`, so that it is one harmless line. */
 void describe_make_printable(char *text);
+
+/* A line of xuv_print_alive(), without its newline. */
+void alive_format(const xuv_alive_t *alive, char line[ALIVE_LINE_SIZE]);
 
 /* The names of functions seen before, for looking one up is slow. All zero is empty. */
 struct names {

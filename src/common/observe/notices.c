@@ -6,25 +6,33 @@
 
 #define TROUBLE_INTERVAL NS_PER_SECOND
 
-static void send_notice(struct loop *loop, xuv_notice_t notice, const char *format, ...) {
-  char text[DETAIL_SIZE + 2 * NAME_SIZE];
+void notice_send(struct loop *loop, xuv_notice_cb callback, xuv_notice_t notice, const char *format,
+                 ...) {
+  char text[DETAIL_SIZE + 4 * NAME_SIZE];
   va_list arguments;
   va_start(arguments, format);
   (void)vsnprintf(text, sizeof text, format, arguments);
   va_end(arguments);
   describe_make_printable(text);
   notice.text = text;
-  xuv_notice_cb callback = loop->observer->options.notice_cb;
   if (callback)
     callback(loop->public, &notice);
   else
     (void)fprintf(stderr, "xuv[%d]: %s\n", (int)uv_os_getpid(), text);
 }
 
-void notice_slow_call(struct loop *loop, const struct call *call, uint64_t duration) {
-  send_notice(loop, (xuv_notice_t){.type = XUV_NOTICE_SLOW, .duration = duration},
-              "slow %s callback: %.3f ms in %s", call->kind, (double)duration / NS_PER_MS,
-              names_find(&loop->observer->names, call->function));
+static xuv_notice_cb callback_of(const struct loop *loop) {
+  return loop->observer->options.notice_cb;
+}
+
+void notice_slow_call(struct loop *loop, const struct frame *frame, uint64_t duration) {
+  const struct description *about = &frame->about;
+  bool has_detail = about->detail[0];
+  notice_send(
+      loop, callback_of(loop), (xuv_notice_t){.type = XUV_NOTICE_SLOW, .duration = duration},
+      "slow %s callback: %.3f ms in %s%s%s%s%s", frame->call.kind, (double)duration / NS_PER_MS,
+      names_find(&loop->observer->names, frame->call.function), has_detail ? "; " : "",
+      has_detail ? about->type : "", has_detail ? " " : "", about->detail);
 }
 
 /* Trouble tends to repeat for as long as its cause lasts. */
@@ -51,9 +59,10 @@ void observer_trouble(struct loop *loop, const uv_handle_t *handle, const char *
   if (handle && uv_is_active(handle)) {
     struct description about;
     describe_handle(handle, &about);
-    send_notice(loop, notice, "%s: %s: %s %s", what, reason, about.type, about.detail);
+    notice_send(loop, callback_of(loop), notice, "%s: %s: %s %s", what, reason, about.type,
+                about.detail);
   } else {
-    send_notice(loop, notice, "%s: %s", what, reason);
+    notice_send(loop, callback_of(loop), notice, "%s: %s", what, reason);
   }
 }
 
@@ -72,15 +81,16 @@ static bool is_wrong_thread(struct observer *observer) {
 
 void observer_check_thread(struct loop *loop, const uv_handle_t *handle, const char *action) {
   if (is_checked(loop) && is_wrong_thread(loop->observer))
-    send_notice(loop, (xuv_notice_t){.type = XUV_NOTICE_MISUSE, .handle = handle},
+    notice_send(loop, callback_of(loop),
+                (xuv_notice_t){.type = XUV_NOTICE_MISUSE, .handle = handle},
                 "the wrong thread tried to %s: another is running the loop", action);
 }
 
-void observer_closed_twice(struct loop *loop, const uv_handle_t *handle) {
+void notice_double_close(struct loop *loop, const uv_handle_t *handle) {
   if (is_checked(loop))
-    send_notice(loop, (xuv_notice_t){.type = XUV_NOTICE_MISUSE, .handle = handle},
-                "double close of %s handle %p", uv_handle_type_name(handle->type),
-                (const void *)handle);
+    notice_send(
+        loop, callback_of(loop), (xuv_notice_t){.type = XUV_NOTICE_MISUSE, .handle = handle},
+        "double close of %s handle %p", uv_handle_type_name(handle->type), (const void *)handle);
 }
 
 /* A new request is uninitialised memory, so only the loop's own list can tell. */
@@ -102,7 +112,8 @@ int observer_check_request(struct loop *loop, const uv_req_t *request) {
     return 0;
   struct description about;
   describe_request(request, &about);
-  send_notice(loop, (xuv_notice_t){.type = XUV_NOTICE_MISUSE}, "%s request %p reused in flight%s%s",
-              about.type, (const void *)request, about.detail[0] ? ": " : "", about.detail);
+  notice_send(loop, callback_of(loop), (xuv_notice_t){.type = XUV_NOTICE_MISUSE},
+              "%s request %p reused in flight%s%s", about.type, (const void *)request,
+              about.detail[0] ? ": " : "", about.detail);
   return UV_EBUSY;
 }

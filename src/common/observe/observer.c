@@ -1,10 +1,7 @@
 /* Attaching an observer to a loop, and timing the loop's phases and callbacks. */
 #include "observe/observer.h"
 
-#include <stdlib.h>
-
 #include "base/memory.h"
-#include "seam/os.h"
 
 /* A wait shorter than this was a poll that did not block, and is left out of the trace. */
 #define SHORTEST_TRACED_WAIT UINT64_C(10000)
@@ -17,7 +14,7 @@ const char *xuv_phase_name(xuv_phase phase) {
   return (unsigned)phase < XUV_PHASE_COUNT ? names[phase] : NULL;
 }
 
-static void trace_phase(struct observer *observer) {
+void observer_trace_phase(struct observer *observer) {
   if (observer->phase != PHASE_NONE && !observer->span.name && trace_is_on())
     trace_open_span(&observer->span, xuv_phase_name((xuv_phase)(observer->phase - 1)),
                     observer->phase_began);
@@ -34,7 +31,7 @@ static void end_phase(struct observer *observer, uint64_t now) {
   if (observer->phase != PHASE_WAIT)
     observer->busy += spent;
   else if (spent >= SHORTEST_TRACED_WAIT)
-    trace_phase(observer);
+    observer_trace_phase(observer);
   if (observer->span.name)
     trace_close_span(&observer->span, now);
 }
@@ -63,30 +60,11 @@ static void observer_phase(struct loop *loop, enum phase phase) {
     trace_flush();
 }
 
-static void observer_enter(struct loop *loop, struct call *call) {
-  struct observer *observer = loop->observer;
-  trace_phase(observer);
-  observer->callbacks++;
-  call->started = uv_hrtime();
-}
-
-static void observer_leave(struct loop *loop, const struct call *call) {
-  struct observer *observer = loop->observer;
-  uint64_t now = uv_hrtime();
-  if (observer->span.name)
-    trace_record(&(struct trace_event){.within = &observer->span,
-                                       .category = "callback",
-                                       .name = call->kind,
-                                       .function = names_find(&observer->names, call->function),
-                                       .began = call->started,
-                                       .ended = now});
-  if (observer->options.slow > 0 && now - call->started > observer->options.slow)
-    notice_slow_call(loop, call, now - call->started);
-}
-
 static void stop_observing(struct loop *loop) {
-  if (loop->observer)
-    change_phase(loop->observer, PHASE_NONE);
+  if (!loop->observer)
+    return;
+  change_phase(loop->observer, PHASE_NONE);
+  observer_forget_calls(loop);
   loop->observer = NULL;
 }
 
@@ -111,9 +89,11 @@ static int add_observer(struct loop *loop) {
       .phase = observer_phase,
       .enter = observer_enter,
       .leave = observer_leave,
+      .own_call = observer_own_call,
+      .connect_ending = observer_connect_ending,
+      .close = observer_close,
       .trouble = observer_trouble,
       .check_thread = observer_check_thread,
-      .closed_twice = observer_closed_twice,
       .check_request = observer_check_request,
       .job_queued = observer_job_queued,
       .job_ran = observer_job_ran,
@@ -178,31 +158,4 @@ int xuv_stats_reset(uv_loop_t *loop) {
   memset(&observer->pool_wait, 0, sizeof observer->pool_wait);
   uv_mutex_unlock(&observer->lock);
   return 0;
-}
-
-/* What the environment asks of every loop. */
-static xuv_observe_options_t requested;
-
-static void read_environment(void) {
-  const char *slow = os_setting("XUV_SLOW");
-  if (slow && slow[0]) {
-    size_t digits = strspn(slow, "0123456789");
-    if (slow[digits] == '\0')
-      requested.slow = strtoull(slow, NULL, 10);
-    else
-      (void)fputs("xuv: XUV_SLOW is ignored: it must be a number of nanoseconds\n", stderr);
-  }
-  const char *checked = os_setting("XUV_CHECKED");
-  if (checked && checked[0] && strcmp(checked, "0") != 0)
-    requested.flags |= XUV_OBSERVE_CHECKED;
-  const char *path = os_setting("XUV_TRACE");
-  if (path && path[0])
-    trace_start_shared(path);
-}
-
-void observer_loop_opened(struct loop *loop) {
-  static uv_once_t once = UV_ONCE_INIT;
-  uv_once(&once, read_environment);
-  if (requested.slow > 0 || requested.flags != 0 || trace_is_on())
-    xuv_observe(loop->public, &requested); /* without the memory, the loop goes unobserved */
 }

@@ -4,6 +4,10 @@
 
 #include "base/list.h"
 
+enum {
+  TRACE_LEAST_LIMIT = 512 << 10
+};
+
 /* Times are those of uv_hrtime(). */
 struct trace_event {
   const struct span *within; /* unless NULL, the event is left out if this span is */
@@ -30,7 +34,7 @@ struct span {
 bool trace_is_on(void);
 
 /* Starts the trace that the environment asks for, whose path other processes have too. */
-void trace_start_shared(const char *path);
+void trace_start_shared(const char *path, uint64_t limit, bool keeps_latest);
 
 /* These need trace_is_on() to have been true, and do nothing if it no longer is. */
 void trace_record(const struct trace_event *event);

@@ -24,13 +24,20 @@ static void release_child(uv_process_t *handle) {
   if (self->child)
     child_release(self->child);
   self->child = NULL;
-  handle_stop(handle);
+}
+
+/* Chaos has put off the report of an exit. */
+static bool has_late_exit(const uv_process_t *handle) {
+  return handle_is_active(handle) && !process_of(handle)->child;
 }
 
 static void close_process(uv_handle_t *any) {
   uv_process_t *handle = (uv_process_t *)any;
   struct tree *tree = process_of(handle)->tree;
+  if (has_late_exit(handle))
+    handle_loop(handle)->chaos->forget_exit(handle);
   release_child(handle);
+  handle_stop(handle);
   process_of(handle)->tree = NULL;
   if (tree)
     tree->close(tree);
@@ -204,6 +211,8 @@ int uv_process_kill(uv_process_t *process, int signum) {
     return tree->kill(tree, child, signum);
   if (child)
     return child_kill(child, signum);
+  if (has_late_exit(process))
+    return 0; /* as for one that has ended and is not yet reaped */
   /* Once a child has ended, its id may be another's. */
   return process_of(process)->is_unreaped ? child_kill_released(process->pid, signum) : UV_ESRCH;
 }
@@ -213,8 +222,12 @@ uv_pid_t uv_process_get_pid(const uv_process_t *process) {
 }
 
 void process_on_exit(uv_process_t *owner, int64_t status, int signum) {
+  const struct chaos_hooks *chaos = has_late_exit(owner) ? NULL : handle_loop(owner)->chaos;
   process_of(owner)->is_unreaped = false;
   release_child(owner);
+  if (UNLIKELY(chaos) && chaos->delay_exit(owner, status, signum))
+    return;
+  handle_stop(owner);
   ABI_PROCESS_ENDED(owner);
   if (owner->exit_cb)
     DISPATCH(handle_loop(owner), "exit", owner->exit_cb, owner, status, signum);

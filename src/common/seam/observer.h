@@ -4,6 +4,7 @@
 #define XUV_SEAM_OBSERVER_H
 
 #include "base/base.h"
+#include "xuv.h"
 
 struct loop;
 
@@ -20,11 +21,36 @@ enum phase {
   PHASE_COUNT
 };
 
+enum subject_kind {
+  SUBJECT_OTHER,
+  SUBJECT_HANDLE,
+  SUBJECT_REQUEST
+};
+
+/* clang-format off */
+#define SUBJECT_KIND(subject) _Generic((subject),                                                  \
+  uv_handle_t *: SUBJECT_HANDLE, uv_stream_t *: SUBJECT_HANDLE, xuv_stream_t *: SUBJECT_HANDLE,    \
+  uv_udp_t *: SUBJECT_HANDLE, uv_poll_t *: SUBJECT_HANDLE, uv_timer_t *: SUBJECT_HANDLE,           \
+  uv_idle_t *: SUBJECT_HANDLE, uv_prepare_t *: SUBJECT_HANDLE, uv_check_t *: SUBJECT_HANDLE,       \
+  uv_async_t *: SUBJECT_HANDLE, uv_signal_t *: SUBJECT_HANDLE, uv_process_t *: SUBJECT_HANDLE,     \
+  uv_fs_event_t *: SUBJECT_HANDLE, uv_fs_poll_t *: SUBJECT_HANDLE,                                 \
+  uv_connect_t *: SUBJECT_REQUEST, uv_write_t *: SUBJECT_REQUEST, uv_fs_t *: SUBJECT_REQUEST,      \
+  uv_shutdown_t *: SUBJECT_REQUEST, uv_udp_send_t *: SUBJECT_REQUEST,                              \
+  uv_work_t *: SUBJECT_REQUEST, uv_getaddrinfo_t *: SUBJECT_REQUEST,                               \
+  uv_getnameinfo_t *: SUBJECT_REQUEST, default: SUBJECT_OTHER)
+/* clang-format on */
+
 /* One call of a user's function. It lives on the stack for as long as the call. */
 struct call {
   const char *kind; /* a string literal, such as "timer" or "read" */
   any_function function;
-  uint64_t started; /* the observer's own */
+  const void *subject; /* its first argument */
+  enum subject_kind subject_kind;
+  bool is_inline; /* in the middle of an operation, so it is not counted or traced */
+
+  /* The observer's own. */
+  unsigned level;
+  uint64_t started;
 };
 
 struct observer_hooks {
@@ -35,12 +61,19 @@ struct observer_hooks {
   void (*enter)(struct loop *loop, struct call *call);
   void (*leave)(struct loop *loop, const struct call *call);
 
+  /* The function that was entered last is the library's. */
+  void (*own_call)(struct loop *loop);
+
+  /* These are about to lose their addresses. The connect's callback is next. The handle may be
+   * closing already. */
+  void (*connect_ending)(struct loop *loop, const uv_connect_t *request);
+  void (*close)(struct loop *loop, const uv_handle_t *handle);
+
   /* Something failed that no callback will receive. `handle` may be NULL. */
   void (*trouble)(struct loop *loop, const uv_handle_t *handle, const char *what, int error);
 
-  /* Checked mode. The first is called on whichever thread used the loop, maybe the wrong one. */
+  /* Checked mode. It is called on whichever thread used the loop, maybe the wrong one. */
   void (*check_thread)(struct loop *loop, const uv_handle_t *handle, const char *action);
-  void (*closed_twice)(struct loop *loop, const uv_handle_t *handle);
 
   /* `request` is about to be started. Returns 0, or an error that refuses it. */
   int (*check_request)(struct loop *loop, const uv_req_t *request);

@@ -75,6 +75,7 @@ static void wait_for_next(struct session *session) {
 }
 
 static void on_stat(uv_fs_t *request) {
+  dispatch_is_own(request->loop);
   struct session *session = CONTAINER_OF(request, struct session, request);
   if (session->callback)
     compare(session, (int)request->result, &request->statbuf);

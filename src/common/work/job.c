@@ -39,7 +39,7 @@ static void end_job(struct loop *loop, struct job *job) {
   request_finish(loop, job);
 }
 
-static void deliver(struct loop *loop, struct mail *mail) {
+static void call_back(struct loop *loop, struct mail *mail) {
   struct job *job = CONTAINER_OF(mail, struct job, mail);
   unsigned state = atomic_load_relaxed(&job->state);
   atomic_store_relaxed(&job->state, 0);
@@ -47,6 +47,15 @@ static void deliver(struct loop *loop, struct mail *mail) {
     loop->observer_hooks->job_over(loop, (uv_req_t *)job);
   end_job(loop, job);
   kind_of(job)->finish(loop, job, state & JOB_CANCELED ? UV_ECANCELED : 0);
+}
+
+static void deliver(struct loop *loop, struct mail *mail) {
+  if (UNLIKELY(loop->chaos)) {
+    mail->deliver = call_back;
+    loop->chaos->delay_job(loop, mail);
+  } else {
+    call_back(loop, mail);
+  }
 }
 
 static void hurry_file_jobs(struct loop *loop) {

@@ -59,4 +59,8 @@ struct worker;
 struct worker *job_detach(void *request, bool *is_wanted);
 bool job_reattach(struct worker *worker);
 
+/* Whether the pool of a job that is over runs one at a time, so a program may count on its order.
+ */
+bool job_keeps_order(struct loop *loop, void *request);
+
 #endif

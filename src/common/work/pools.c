@@ -282,6 +282,25 @@ bool pools_take(unsigned id, struct job *job, bool (*take)(xuv_pool_t *pool, str
   return withdrawn;
 }
 
+bool job_keeps_order(struct loop *loop, void *request) {
+  const struct job *job = job_of(request);
+  unsigned id = atomic_load_relaxed(&job->state) >> JOB_POOL_SHIFT;
+  /* A file request that took a shortcut has no pool of its own. */
+  const xuv_pool_t *of_files = job->type == UV_FS ? pool_for(loop, UV_FS, NULL) : NULL;
+  bool keeps_order = true; /* of a pool that has gone */
+  uv_mutex_lock(&pools.lock);
+  LIST_EACH(node, &pools.all) {
+    xuv_pool_t *pool = CONTAINER_OF(node, xuv_pool_t, link);
+    if (of_files ? pool == of_files : pool->id == id) {
+      uv_mutex_lock(&pool->lock);
+      keeps_order = pool->size == 1 && !pool->elastic;
+      uv_mutex_unlock(&pool->lock);
+    }
+  }
+  uv_mutex_unlock(&pools.lock);
+  return keeps_order;
+}
+
 /* Pools of the user's own */
 
 int xuv_pool_create(xuv_pool_t **result, unsigned int size) {

@@ -50,7 +50,7 @@ static const char *search_table(struct image image, const ElfW(Shdr) * table,
   if (!symbols || !names || strings->sh_size == 0 || names[strings->sh_size - 1] != '\0')
     return NULL;
   for (const ElfW(Sym) *at = symbols; at < symbols + table->sh_size / sizeof *at; at++)
-    if (at->st_value == address && ELF32_ST_TYPE(at->st_info) == STT_FUNC &&
+    if (address - at->st_value < LARGER(at->st_size, 1) && ELF32_ST_TYPE(at->st_info) == STT_FUNC &&
         at->st_name < strings->sh_size)
       return names + at->st_name;
   return NULL;
