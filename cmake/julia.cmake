@@ -11,7 +11,7 @@ set_target_properties(xuv_julia_objects PROPERTIES EXPORT_COMPILE_COMMANDS OFF) 
 
 foreach(target IN ITEMS xuv_julia_objects xuv_julia_own)
   target_include_directories(${target} PRIVATE src/julia)
-  target_compile_definitions(${target} PRIVATE XUV_IS_DROPIN=1 "UV__LAYOUT=\"julia_layout.h\"")
+  target_compile_definitions(${target} PRIVATE XUV_IS_DROPIN=1 XUV_IS_WHOLE=1 "UV__LAYOUT=\"julia_layout.h\"")
   target_compile_options(${target} PRIVATE $<TARGET_PROPERTY:xuv_objects,COMPILE_OPTIONS>)
   target_link_libraries(${target} PRIVATE xuv_internals)
   set_target_properties(${target} PROPERTIES
