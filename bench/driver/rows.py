@@ -58,6 +58,7 @@ ROWS = (
     Row("Bulk pipe, 64 KiB", "bulk_pipe"),
     Row("Accept and close, server CPU", "accepts", cpu=True, peers=ALL_PEERS),
     Row("UDP datagram, bursts of 32", "datagrams", 32),
+    Row("UDP at 1,200 bytes, bursts of 50, in runs on xuv, CPU", "packets", 50, 6, cpu=True),
     Row("Async ping-pong between threads", "async_ping_pong"),
     Row("Uncached 4 KiB read", "uncached_read"),
     Row("Node.js HTTP server, 100 connections", "http", 100, 1, "node"),

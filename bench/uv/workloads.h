@@ -14,7 +14,7 @@
   X(direct_read) X(flood_lateness) X(spawn) X(child_exits) X(echo) \
   X(accepts) X(idle) X(bulk_tcp) X(bulk_pipe) X(small_writes) \
   X(datagrams) X(watch_start) X(watch_rename) X(watch_stop) X(post_flood) \
-  X(write_cancel)
+  X(write_cancel) X(packets)
 /* clang-format on */
 
 #define DECLARE(name) void bench_##name(unsigned size);

@@ -29,6 +29,13 @@ expect(post_pump_drain "^hello from another thread\npumped 26 bytes\n(closed a t
 expect(scope_deadline "^still searching\nthe search has stopped\nthe task is over: ETIMEDOUT\n$")
 expect(hand_over "^first thread: Hello,\nsecond thread: world\n$")
 
+expect(udp_runs "^0123456789\nECN mark [02]\ngot all\n$")
+expect(process_tree "^started *\nexit status 0, and nothing is left\n$")
+
+file(REMOVE counter.txt)
+expect(locked_update "^this is run 1\n$")
+expect(locked_update "^this is run 2\n$")
+
 file(WRITE poem.txt "Tyger Tyger")
 expect(stream_control "^.oops: ECANCELED.\nThe file begins with 'Tyger'.\n.closed for being idle.\n$"
   poem.txt)

@@ -13,6 +13,7 @@ enum {
   STREAM_IS_PIPE = 0x08000000,
   STREAM_TAKES_NOWAIT = 0x04000000, /* RWF_NOWAIT, as far as is known */
   STREAM_SHARED = 0x02000000,       /* marked by a `share` operation */
+  STREAM_NO_SIGPIPE = 0x01000000,   /* a real pipe to a child, where a socket would raise none */
 };
 
 /* Whether nobody else can have the stream's descriptor. Only for streams that can `share`. */

@@ -9,6 +9,7 @@
 #endif
 
 #include "net/net.h"
+#include "sigpipe.h"
 
 SAME_FIELD(struct iovec, iov_base, uv_buf_t, base);
 SAME_FIELD(struct iovec, iov_len, uv_buf_t, len);
@@ -121,11 +122,20 @@ static ssize_t write_to_file(uv_stream_t *stream, const uv_buf_t *buffers, unsig
                                             : write_with_flag_set(fd, buffers, count);
 }
 
+static ssize_t write_without_signal(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count) {
+  struct sigpipe_guard guard;
+  sigpipe_hold(&guard);
+  ssize_t size = write_to_file(stream, buffers, count);
+  sigpipe_release(&guard, size != (ssize_t)buffers_size(buffers, count));
+  return size;
+}
+
 static ssize_t write_once(uv_stream_t *stream, const uv_buf_t *buffers, unsigned count,
                           uv_stream_t *send_handle) {
   int fd = stream_watcher(stream)->fd;
   if (!handle_has(stream, STREAM_IS_SOCKET) && !send_handle)
-    return write_to_file(stream, buffers, count);
+    return handle_has(stream, STREAM_NO_SIGPIPE) ? write_without_signal(stream, buffers, count)
+                                                 : write_to_file(stream, buffers, count);
   /* A socket that is the standard output stands for a pipe, whose writer the signal is to end. */
   int flags = fd == STDOUT_FILENO || fd == STDERR_FILENO ? 0 : MSG_NOSIGNAL;
   flags |= handle_has(stream, STREAM_BLOCKING_WRITES) ? 0 : SEND_NOWAIT;
@@ -194,7 +204,8 @@ ssize_t transfer_file(uv_stream_t *stream, uv_file file, int64_t offset, size_t 
     return UV_EAGAIN;
   if (descriptor_is_blocking(watcher->fd))
     return UV_ENOTSUP;
-  ssize_t sent = zero_copy_send(watcher->fd, is_socket, file, offset, size);
+  ssize_t sent = zero_copy_send(watcher->fd, is_socket || handle_has(stream, STREAM_NO_SIGPIPE),
+                                file, offset, size);
   if (sent == UV_EAGAIN && !is_socket && is_full_for_good(stream, 0))
     return UV_EPIPE;
   if (sent == UV_EAGAIN)

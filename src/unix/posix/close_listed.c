@@ -1,5 +1,6 @@
 /* Closing all descriptors, where /dev/fd lists them. Without it, every number is tried. */
 #include <dirent.h>
+#include <fcntl.h>
 #include <stdlib.h>
 
 #include "proc/keeper.h"
@@ -24,5 +25,6 @@ static bool close_listed(int first) {
 void descriptors_close_from(int first) {
   long limit = close_listed(first) ? 0 : sysconf(_SC_OPEN_MAX);
   for (int fd = first; fd < SMALLER(limit, 1 << 20); fd++)
-    descriptor_close(fd);
+    if (fcntl(fd, F_GETFD) >= 0)
+      descriptor_close(fd);
 }

@@ -85,6 +85,7 @@ static int create_pipe(struct slot *slot, const uv_process_options_t *options,
                   : make_socket_ends(ends);
   if (error)
     return error;
+  handle_set_to(stream, STREAM_NO_SIGPIPE, container->flags & XUV_REAL_PIPE);
   *slot = (struct slot){ends[1], ends[1], ends[0], (uv_pipe_t *)stream};
   if (ends[0] < STANDARD_SLOTS) {
     error = copy_for_stream(ends[0], &slot->parent_end);

@@ -38,6 +38,10 @@ bool fault_has_harmed(void) {
   return run.has_faults && tally->injected > 0 && !fault_is_harmless(fault);
 }
 
+bool fault_is(int status) {
+  return fault_has_harmed() && fault_status(fault) == status;
+}
+
 void allow_error(int error) {
   EXPECT_LT(run.allowed_count, MOST_KEPT);
   run.allowed[run.allowed_count++] = error;

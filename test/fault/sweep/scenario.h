@@ -50,6 +50,9 @@ void faults_begin(void);
 /* Whether this run has met a fault that the user may notice. */
 bool fault_has_harmed(void);
 
+/* Whether it has met one with this UV_E* code. */
+bool fault_is(int status);
+
 /* The first error to show must be the one injected, unless it has been allowed here. */
 void allow_error(int error);
 

@@ -1,7 +1,8 @@
 # The fault sweep of the Windows back end.
 
 xuv_glob_tests(sources fault/win)
-add_executable(fault_sweep ${sources} ../sweep/allocator.c ../sweep/scenario.c ../sweep/scopes.c)
+add_executable(fault_sweep ${sources} ../sweep/allocator.c ../sweep/scenario.c ../sweep/tools.c
+  ../sweep/scopes.c)
 target_include_directories(fault_sweep PRIVATE .)
 target_link_libraries(fault_sweep PRIVATE test_support)
 set_target_properties(fault_sweep PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test")

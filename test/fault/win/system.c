@@ -107,6 +107,14 @@ SCENARIO(children) {
   AWAIT(calls == 2);
 }
 
+SCENARIO(trees) {
+  uv_process_options_t options = prepare_child(loop);
+  faults_begin();
+  MUST(xuv_spawn_tree(loop, &process, &options, NULL));
+  MUST(uv_process_kill(&process, SIGKILL));
+  AWAIT(calls == 1);
+}
+
 /* The program is missing, since each run would otherwise start two processes. */
 SCENARIO(pseudo_consoles) {
   uv_process_options_t options = prepare_child(loop);
