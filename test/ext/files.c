@@ -90,6 +90,19 @@ TEST(a_cancelled_lock_is_not_held_however_far_it_had_got) {
   EXPECT_OK(FS(uv_fs_close, file));
 }
 
+TEST(the_deadline_of_a_scope_ends_a_wait_for_a_lock) {
+  static xuv_scope_t scope;
+  uv_file holder = open_lock(), file = open_lock();
+  EXPECT_OK(try_lock(holder, XUV_LOCK_EXCLUSIVE));
+  EXPECT_OK(xuv_scope_init(loop, &scope, note_close));
+  EXPECT_OK(xuv_fs_lock(loop, &later, file, XUV_LOCK_SHARED, note_file));
+  EXPECT_OK(xuv_scope_add_req(&scope, (uv_req_t *)&later));
+  EXPECT_OK(xuv_scope_set_timeout(&scope, 10));
+  AWAIT_NOTES(loop, "ECANCELED close");
+  EXPECT_OK(FS(uv_fs_close, holder));
+  EXPECT_OK(FS(uv_fs_close, file));
+}
+
 CHILD(hold_lock) {
   EXPECT_OK(try_lock(open_lock(), XUV_LOCK_EXCLUSIVE));
   EXPECT(puts("held") >= 0 && fflush(stdout) == 0);

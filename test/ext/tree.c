@@ -109,6 +109,18 @@ TEST(closing_kills_every_member) {
   close_all(loop);
 }
 
+TEST(the_end_of_a_scope_kills_its_tree) {
+  static xuv_scope_t scope;
+  start_tree("stay");
+  EXPECT_OK(xuv_scope_init(loop, &scope, note_close));
+  EXPECT_OK(xuv_scope_add_handle(&scope, HANDLE_OF(&job.process), NULL));
+  EXPECT_OK(xuv_scope_set_timeout(&scope, 1));
+  AWAIT_NOTES(loop, "close");
+  EXPECT_ERROR(uv_kill(job.process.pid, 0), UV_ESRCH);
+  RUN_UNTIL(loop, job.end_of_output);
+  close_all(loop);
+}
+
 static void start_parent(void) {
   job_prepare(&job, child_command("parent_of_a_tree", escape("escape and leave", "leave"), NULL));
   job.options.flags = UV_PROCESS_DETACHED;

@@ -1,7 +1,5 @@
 /* Datagrams with their local address, TOS and time stamp, and runs of them. */
-#include "network.h"
-
-#include <xuv.h>
+#include "simulated.h"
 
 enum {
   SEGMENT = 100,
@@ -53,11 +51,15 @@ static void expect_address(const struct sockaddr *address, const char *expected)
   EXPECT_STR(text, expected);
 }
 
+static void fill_bytes(void) {
+  for (size_t i = 0; i < sizeof bytes; i++)
+    bytes[i] = (char)(i % 251);
+}
+
 /* The receiver is bound to `bound`, and `destination` is its port at `reached`. */
 static void open_pair(const char *bound, const char *reached, unsigned flags) {
   union address address = address_of(bound, 0);
-  for (size_t i = 0; i < sizeof bytes; i++)
-    bytes[i] = (char)(i % 251);
+  fill_bytes();
   EXPECT_OK(uv_udp_init(test_loop(), &receiver));
   EXPECT_OK(uv_udp_init(test_loop(), &sender));
   EXPECT_OK(uv_udp_bind(&receiver, &address.any, 0));
@@ -224,6 +226,46 @@ TEST(runs_and_plain_sends_keep_their_order) {
   EXPECT_ERROR(try_send(1, &destination.any, &(xuv_udp_info_t){0}), UV_EAGAIN);
   expect_run(at);
   close_all(loop);
+}
+
+/* A Unix socket makes its sender wait, where UDP would drop. */
+TEST(a_run_goes_on_from_where_it_had_to_wait) {
+  static uv_udp_send_t send;
+  uv_os_sock_t ends[2];
+  SKIP_IF(!is_linux(), "this system does not make the sender of datagrams wait");
+  fill_bytes();
+  EXPECT_OK(uv_socketpair(SOCK_DGRAM, 0, ends, 0, 0));
+  EXPECT_OK(uv_udp_init(loop, &sender) || uv_udp_init(loop, &receiver));
+  EXPECT_OK(uv_udp_open(&sender, ends[0]) || uv_udp_open(&receiver, ends[1]));
+  EXPECT_OK(uv_send_buffer_size(HANDLE_OF(&sender), &(int){4096}));
+  xuv_udp_info_t info = {.segment_size = SEGMENT};
+  int sent = try_send(sizeof bytes, NULL, &info);
+  EXPECT(sent > 0 && (size_t)sent < sizeof bytes / 2 && sent % SEGMENT == 0);
+  uv_buf_t rest = uv_buf_init(bytes + sent, (unsigned)(sizeof bytes - (size_t)sent));
+  EXPECT_OK(xuv_udp_send(&send, &sender, &rest, 1, NULL, &info, note_send));
+  settle(loop);
+  EXPECT_NOTES("");
+  EXPECT_OK(xuv_udp_recv_start(&receiver, lend_buffer, on_run, XUV_UDP_COALESCE));
+  expect_run(sizeof bytes);
+  AWAIT_NOTES(loop, "send:ok");
+  close_all(loop);
+}
+
+WORLD_TEST(a_simulated_run_tells_its_header) {
+  xuv_udp_info_t info = {.tos = XUV_ECN_CE, .segment_size = SEGMENT};
+  SET_LINKS(.latency = 30 * MS);
+  EXPECT_OK(uv_udp_init(ALICE, &sender) || uv_udp_init(BOB, &receiver));
+  EXPECT_OK(uv_udp_bind(&receiver, at("0.0.0.0", 443), 0));
+  EXPECT_OK(xuv_udp_recv_start(&receiver, lend_buffer, on_run, XUV_UDP_TIMESTAMP));
+  info.local.v4 = address_of("10.0.0.2", 0).ip4;
+  EXPECT_ERROR(try_send(250, at("10.0.0.2", 443), &info), UV_EADDRNOTAVAIL);
+  info.local.v4 = address_of("10.0.0.1", 0).ip4;
+  EXPECT_EQ(try_send(250, at("10.0.0.2", 443), &info), 250);
+  run_out();
+  EXPECT(got.count == 3 && got.size == 250);
+  expect_address(&got.info.local.any, "10.0.0.2");
+  EXPECT_EQ(got.info.tos, XUV_ECN_CE);
+  EXPECT_EQ(got.info.timestamp, xuv_world_now(world));
 }
 
 TEST(closing_cancels_a_run_that_waits) {

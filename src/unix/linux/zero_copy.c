@@ -45,16 +45,16 @@ static bool can_send(int file, int64_t offset, size_t *size) {
   return is_in_memory(file, (uint64_t)offset, *size);
 }
 
-ssize_t zero_copy_send(int fd, bool is_socket, int file, int64_t offset, size_t size) {
+ssize_t zero_copy_send(int fd, bool hides_sigpipe, int file, int64_t offset, size_t size) {
   if (!cached_is_allowed() || !can_send(file, offset, &size))
     return UV_ENOTSUP;
   struct sigpipe_guard guard;
   off_t position = offset;
   ssize_t sent;
-  if (is_socket)
+  if (hides_sigpipe)
     sigpipe_hold(&guard);
   SET_UNINTERRUPTED(sent, sendfile(fd, file, &position, size));
-  if (is_socket)
+  if (hides_sigpipe)
     sigpipe_release(&guard, sent != (ssize_t)size);
   return sent == 0 || sent == UV_EINVAL || sent == UV_ENOSYS || sent == UV_EPERM ? UV_ENOTSUP
                                                                                  : sent;

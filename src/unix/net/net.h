@@ -77,9 +77,9 @@ ssize_t ipc_write(int fd, struct msghdr *message, uv_stream_t *send_handle, int 
 int ipc_take(uv_stream_t *stream);
 void ipc_close(uv_stream_t *stream);
 
-/* Sends cached bytes of a file without a copy and without SIGPIPE on a socket. The results are
- * those of the `write_file` operation, but nothing is armed. */
-ssize_t zero_copy_send(int fd, bool is_socket, int file, int64_t offset, size_t size);
+/* Sends cached bytes of a file without a copy. The results are those of the `write_file`
+ * operation, but nothing is armed. */
+ssize_t zero_copy_send(int fd, bool hides_sigpipe, int file, int64_t offset, size_t size);
 
 /* A datagram as sendmsg() and recvmsg() want it, and what the latter made of it. */
 struct msghdr datagram_to_send(const struct datagram *datagram);

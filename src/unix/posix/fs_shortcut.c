@@ -21,9 +21,9 @@ void fs_shortcut_watch(uv_fs_t *req, void (*perform)(uv_fs_t *req)) {
   perform(req);
 }
 
-ssize_t zero_copy_send(int fd, bool is_socket, int file, int64_t offset, size_t size) {
+ssize_t zero_copy_send(int fd, bool hides_sigpipe, int file, int64_t offset, size_t size) {
   (void)fd;
-  (void)is_socket;
+  (void)hides_sigpipe;
   (void)file;
   (void)offset;
   (void)size;

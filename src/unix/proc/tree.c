@@ -158,7 +158,7 @@ static pid_t launch_by_keeper(struct launch *launch, void *context) {
     return self->word;
   reap_keeper(self);
   if (error)
-    return error == UV_EOF ? UV_ECHILD : error;
+    return error == UV_EOF || error == UV_EPIPE ? UV_ECHILD : error;
   return self->word;
 }
 

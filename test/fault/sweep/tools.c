@@ -74,13 +74,13 @@ static int lock_now(int file, int flags) {
 SCENARIO(file_locks) {
   static uv_fs_t later;
   create_text_file("text");
-  int holder = open_text(), file = open_text();
+  int holder = open_text(), file = open_text(), third = open_text();
   EXPECT_OK(xuv_pool_resize(xuv_default_pool(), 1));
   EXPECT_OK(lock_now(holder, XUV_LOCK_EXCLUSIVE));
   faults_begin();
   TRY(REQUEST(&request, xuv_fs_lock(loop, &request, file, XUV_LOCK_SHARED, on_file)));
   /* With one worker, this ends after the first attempt. */
-  int refusal = REQUEST(&later, xuv_fs_lock(loop, &later, open_text(), XUV_LOCK_RELEASE, on_file));
+  int refusal = REQUEST(&later, xuv_fs_lock(loop, &later, third, XUV_LOCK_RELEASE, on_file));
   while (!refusal && later.data)
     iterate();
   EXPECT_OK(lock_now(holder, XUV_LOCK_RELEASE));
