@@ -232,7 +232,7 @@ TEST(runs_and_plain_sends_keep_their_order) {
 TEST(a_run_goes_on_from_where_it_had_to_wait) {
   static uv_udp_send_t send;
   uv_os_sock_t ends[2];
-  SKIP_IF(!is_linux(), "this system does not make the sender of datagrams wait");
+  SKIP_IF(!is_linux(), "only Linux is known to make the sender of datagrams wait");
   fill_bytes();
   EXPECT_OK(uv_socketpair(SOCK_DGRAM, 0, ends, 0, 0));
   EXPECT_OK(uv_udp_init(loop, &sender) || uv_udp_init(loop, &receiver));
