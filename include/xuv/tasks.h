@@ -19,7 +19,8 @@ typedef struct xuv_task_s xuv_task_t;
 typedef void (*xuv_task_cb)(xuv_task_t *task);
 
 /** Owned by the caller, and must stay in place from being queued until its callback or its
- *  cancellation. It needs no initialisation, though zeroing it keeps memory checkers quiet. */
+ *  cancellation. It needs no initialisation. If several loops queue tasks, zeroing it keeps memory
+ *  checkers quiet. */
 struct xuv_task_s {
   void *data; /**< The user's; xuv never touches it. */
   void *reserved[7];

@@ -160,6 +160,35 @@ TEST(misuse_of_a_task_is_refused) {
   EXPECT_NOTES("once");
 }
 
+TEST(a_task_is_not_judged_by_what_its_memory_held_before) {
+  xuv_task_t *task = named("again");
+  EXPECT_OK(xuv_next_tick(loop, task, note_task));
+  xuv_task_t while_queued = *task;
+  EXPECT_OK(xuv_task_cancel(task));
+  *task = while_queued;
+  EXPECT_OK(xuv_next_tick(loop, task, note_task));
+  uv_run(loop, UV_RUN_DEFAULT);
+  EXPECT_NOTES("again");
+}
+
+TEST(each_of_many_tasks_is_known_to_be_queued_by_any_loop) {
+  static xuv_task_t many[1000];
+  uv_loop_t other;
+  EXPECT_OK(uv_loop_init(&other));
+  for (size_t i = 0; i < COUNT_OF(many); i++)
+    EXPECT_OK(xuv_set_immediate(loop, &many[i], note_task));
+  for (size_t i = 0; i < COUNT_OF(many); i += 3)
+    EXPECT_OK(xuv_task_cancel(&many[i]));
+  for (size_t i = 0; i < COUNT_OF(many); i++) {
+    EXPECT_ERROR(xuv_next_tick(loop, &many[i], note_task), i % 3 ? UV_EBUSY : 0);
+    EXPECT_ERROR(xuv_next_tick(&other, &many[i], note_task), UV_EBUSY);
+  }
+  for (size_t i = 0; i < COUNT_OF(many); i++)
+    EXPECT_OK(xuv_task_cancel(&many[i]));
+  EXPECT(!uv_loop_alive(loop));
+  EXPECT_OK(uv_loop_close(&other));
+}
+
 static void run_own_jobs(uv_loop_t *loop, void *ticks_left) {
   note("hook");
   if (*(int *)ticks_left > 0 && (*(int *)ticks_left)--)

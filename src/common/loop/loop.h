@@ -24,12 +24,12 @@ enum loop_part_id {
   PART_OBSERVER,
   PART_WATCHDOG,
   PART_CHAOS,
+  PART_TASKS,
   PART_POOL,
   PART_FS,
   PART_FS_EVENTS,
   PART_SOCKETS,
   PART_FSEVENTS, /* macOS's stream, only while a directory is watched */
-  PART_SIGNALS,
   PART_PROCESSES,
   PART_PTY_RELAYS,
   PART_SLEEP,
@@ -78,6 +78,7 @@ struct tasks {
   struct list ticks;
   struct list microtasks;
   struct list immediates;
+  struct member *members; /* all of those */
   size_t queued;
   xuv_drain_cb hook;
   void *hook_data;

@@ -1,4 +1,5 @@
 /* Ticks, microtasks, immediates, and callbacks posted from other threads. */
+#include "base/members.h"
 #include "loop/dispatch.h"
 #include "loop/phases.h"
 
@@ -6,7 +7,8 @@ struct task {
   void *data;
   xuv_task_cb callback;
   struct loop *loop;
-  uintptr_t mark;
+  uintptr_t mark; /* queued_mark() while it is queued */
+  struct member member;
   union {
     struct list link;
     struct mail mail;
@@ -14,10 +16,29 @@ struct task {
 };
 OVERLAY(task, xuv_task_t)
 
-/* Users do not initialise tasks, so "queued" is a value that uninitialised memory is unlikely to
- * hold. */
+/* The open loops that have ever queued a task. */
+static atomic_uint loops_with_tasks;
+
+static void uncount(struct loop *loop, struct loop_part *part) {
+  (void)loop, (void)part;
+  atomic_fetch_sub(&loops_with_tasks, 1);
+}
+
+/* A value that memory is unlikely to hold by chance. */
 static uintptr_t queued_mark(const struct task *task) {
   return (uintptr_t)task ^ (uintptr_t)UINT64_C(0x9e3779b97f4a7c15);
+}
+
+/* A task need not be initialised, so a loop knows its own by their addresses. Only for a task that
+ * might be another loop's is there nothing to go by but its mark. */
+static bool is_queued_elsewhere(struct loop *loop, const struct task *task) {
+  static struct loop_part counted = {uncount, NULL};
+  if (!loop->parts[PART_TASKS]) {
+    loop->parts[PART_TASKS] = &counted;
+    atomic_fetch_add(&loops_with_tasks, 1);
+  }
+  return atomic_load_relaxed(&loops_with_tasks) > 1 && task->mark == queued_mark(task) &&
+         task->loop != loop;
 }
 
 static bool has_jobs(const struct tasks *tasks) {
@@ -32,9 +53,11 @@ static void update_drain_wanted(struct loop *loop) {
 static int enqueue(struct loop *loop, struct list *queue, struct task *task, xuv_task_cb cb) {
   if (!task || !cb)
     return UV_EINVAL;
-  if (task->mark == queued_mark(task))
-    return UV_EBUSY;
   loop_check_thread(loop, NULL, "queue a task");
+  struct member **place = members_find(&loop->tasks.members, &task->member);
+  if (*place || is_queued_elsewhere(loop, task))
+    return UV_EBUSY;
+  members_add(place, &task->member);
   task->callback = cb;
   task->loop = loop;
   task->mark = queued_mark(task);
@@ -46,6 +69,7 @@ static int enqueue(struct loop *loop, struct list *queue, struct task *task, xuv
 
 static void dequeue(struct task *task) {
   list_remove(&task->link);
+  members_remove(members_find(&task->loop->tasks.members, &task->member));
   task->mark = 0;
   task->loop->tasks.queued--;
 }

@@ -12,4 +12,5 @@ set_tests_properties(fault/sweep PROPERTIES LABELS fault TIMEOUT 900 ENVIRONMENT
 add_test(NAME fault/imports
   COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/../sweep/imports.sh" $<TARGET_FILE:xuv::static>
     "${CMAKE_CURRENT_SOURCE_DIR}")
-set_tests_properties(fault/imports PROPERTIES LABELS fault ENVIRONMENT "NM=${CMAKE_NM}")
+set_tests_properties(fault/imports PROPERTIES LABELS fault
+  ENVIRONMENT "NM=${CMAKE_NM};ALSO_EXEMPT=$<$<BOOL:${XUV_ASSERTIONS}>:assert>")
