@@ -146,6 +146,48 @@ TEST(a_udp_handle_moves_with_its_datagrams) {
   close_both();
 }
 
+static void note_run(uv_udp_t *udp, ssize_t size, const uv_buf_t *buffer,
+                     const struct sockaddr *from, const xuv_udp_info_t *info, unsigned flags) {
+  (void)udp, (void)from, (void)flags;
+  for (ssize_t at = 0; at < size; at += info->segment_size)
+    note("%.*s", (int)info->segment_size, buffer->base + at);
+}
+
+TEST(a_udp_handle_that_coalesces_moves_with_its_runs) {
+  uv_udp_t sender, receiver;
+  open_other();
+  udp_bound(loop, &sender);
+  int port = udp_bound(loop, &receiver);
+  EXPECT_OK(xuv_udp_recv_start(&receiver, lend_buffer, note_run, XUV_UDP_COALESCE));
+  EXPECT_OK(uv_udp_recv_stop(&receiver));
+  xuv_udp_info_t info = {.segment_size = 3};
+  EXPECT_EQ(xuv_udp_try_send(&sender, text_buffer("onetwo"), 1, loopback(port), &info), 6);
+  move_over(&receiver);
+  EXPECT_ERROR(uv_udp_recv_start(&receiver, lend_buffer, note_receive), UV_EINVAL);
+  EXPECT_OK(xuv_udp_recv_start(&receiver, lend_buffer, note_run, XUV_UDP_COALESCE));
+  AWAIT_NOTES(&other, "one two");
+  close_both();
+}
+
+TEST(a_stream_moves_once_its_stalled_write_has_been_cancelled) {
+  uv_write_t write = {0};
+  open_other();
+  tcp_pair(loop, &client, &accepted);
+  EXPECT_OK(uv_write(&write, STREAM_OF(&client), bulk_buffer(), 1, note_write));
+  EXPECT_OK(uv_cancel((uv_req_t *)&write));
+  AWAIT_NOTES(loop, "write:ECANCELED");
+  move_over(&client);
+  size_t sent = uv_write_nwritten(&write);
+  uv_buf_t rest = uv_buf_init(bulk_buffer()->base + sent, (unsigned)(BULK_SIZE - sent));
+  EXPECT_OK(uv_write(&write, STREAM_OF(&client), &rest, 1, NULL));
+  EXPECT_OK(uv_read_start(STREAM_OF(&accepted), lend_buffer, bulk_read));
+  while (bulk_received() < BULK_SIZE) {
+    uv_run(&other, UV_RUN_NOWAIT);
+    uv_run(loop, UV_RUN_NOWAIT);
+  }
+  close_both();
+}
+
 static void note_timeout(uv_stream_t *stream) {
   note("timeout:%s", stream->loop == &other ? "other" : "first");
 }

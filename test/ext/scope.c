@@ -140,11 +140,18 @@ static void note_lookup(uv_getaddrinfo_t *request, int status, struct addrinfo *
   uv_freeaddrinfo(addresses);
 }
 
+static uv_file open_file(void) {
+  uv_fs_t request;
+  uv_file file = uv_fs_open(NULL, &request, "file", UV_FS_O_CREAT | UV_FS_O_RDWR, 0600, NULL);
+  uv_fs_req_cleanup(&request);
+  EXPECT_GE(file, 0);
+  return file;
+}
+
 TEST(queued_jobs_are_cancelled_but_closing_a_file_is_not) {
   uv_fs_t folder, close;
   uv_getaddrinfo_t lookup = {0};
-  uv_file file = uv_fs_open(NULL, &close, "file", UV_FS_O_CREAT | UV_FS_O_WRONLY, 0600, NULL);
-  uv_fs_req_cleanup(&close);
+  uv_file file = open_file();
   occupy_pool(loop);
   open_scope(&outer, NULL);
   EXPECT_OK(uv_queue_work(loop, &work, empty_job, note_work));
@@ -156,6 +163,63 @@ TEST(queued_jobs_are_cancelled_but_closing_a_file_is_not) {
   gate_open();
   uv_run(loop, UV_RUN_DEFAULT);
   EXPECT(strstr(notes(), "fs:ok outer:end:ok"));
+}
+
+TEST(a_deadline_ends_the_wait_for_a_lock) {
+  uv_fs_t request;
+  uv_file files[] = {open_file(), open_file()};
+  EXPECT_OK(xuv_fs_lock(NULL, &request, files[0], XUV_LOCK_EXCLUSIVE, NULL));
+  open_scope(&outer, NULL);
+  EXPECT_OK(xuv_fs_lock(loop, &request, files[1], XUV_LOCK_EXCLUSIVE, note_file));
+  add(&request);
+  EXPECT_OK(xuv_scope_set_timeout(&outer, 20));
+  AWAIT_NOTES(loop, "fs:ECANCELED outer:end:ETIMEDOUT");
+  for (int i = 0; i < 2; i++)
+    EXPECT_OK(uv_fs_close(NULL, &request, files[i], NULL));
+}
+
+TEST(a_replacement_that_has_not_begun_is_cancelled) {
+  uv_fs_t request;
+  occupy_pool(loop);
+  open_scope(&outer, NULL);
+  EXPECT_OK(xuv_fs_replace(loop, &request, "file", text_buffer("new"), 1, 0600, note_file));
+  add(&request);
+  end_and_expect("fs:ECANCELED outer:end:ok");
+  gate_open();
+  uv_run(loop, UV_RUN_DEFAULT);
+  EXPECT_ERROR(uv_fs_stat(NULL, &request, "file", NULL), UV_ENOENT);
+}
+
+TEST(a_write_that_is_partly_sent_is_cancelled) {
+  uv_write_t write = {0};
+  tcp_pair(loop, &client, &accepted);
+  open_scope(&outer, NULL);
+  EXPECT_OK(uv_write(&write, STREAM_OF(&client), bulk_buffer(), 1, note_write));
+  add(&write);
+  end_and_expect("write:ECANCELED outer:end:ok");
+  EXPECT(uv_write_nwritten(&write) > 0 && uv_write_nwritten(&write) < BULK_SIZE);
+  close_all(loop);
+}
+
+static void keep_question(xuv_lookup_t *lookup, const char *host, const char *service, int family,
+                          void *kept) {
+  (void)host, (void)service, (void)family;
+  *(xuv_lookup_t **)kept = lookup;
+}
+
+TEST(a_member_that_is_connecting_does_not_wait_for_the_callers_resolver) {
+  xuv_lookup_t *lookup;
+  xuv_connect_options_t options = {.family = AF_INET, .resolve = keep_question, .data = &lookup};
+  uv_connect_t connect = {0};
+  uv_write_t write = {0};
+  open_scope(&outer, NULL);
+  EXPECT_OK(uv_tcp_init(loop, &client));
+  EXPECT_OK(xuv_scope_add_handle(&outer, HANDLE_OF(&client), note_close));
+  EXPECT_OK(xuv_tcp_connect_with(&connect, &client, "name", "1", &options, note_connect));
+  EXPECT_OK(uv_write(&write, STREAM_OF(&client), text_buffer("early"), 1, note_write));
+  end_and_expect("connect:ECANCELED write:ECANCELED close outer:end:ok");
+  xuv_lookup_answer(lookup, UV_EAI_FAIL, NULL);
+  EXPECT_EQ(uv_run(loop, UV_RUN_DEFAULT), 0);
 }
 
 static void note_pump(xuv_pump_t *pump, int status) {
