@@ -10,7 +10,7 @@
 /* Julia leaves a stream open while this, its `shutdown_req`, is set. */
 SAME_FIELD(struct stream, shutdown, uv_stream_t, reserved_head[1]);
 
-int julia_affinity_lend(const uv_process_options_t *options, char **own_mask) {
+int xuv_julia_affinity_lend(const uv_process_options_t *options, char **own_mask) {
   *own_mask = NULL;
   if (!options->cpumask)
     return 0;
@@ -29,7 +29,7 @@ int julia_affinity_lend(const uv_process_options_t *options, char **own_mask) {
   return error;
 }
 
-void julia_affinity_restore(char *own_mask) {
+void xuv_julia_affinity_restore(char *own_mask) {
   if (!own_mask)
     return;
   uv_thread_t self = uv_thread_self();
@@ -37,17 +37,17 @@ void julia_affinity_restore(char *own_mask) {
   memory_free(own_mask);
 }
 
-bool julia_user_fill(uv_passwd_t *user, const struct passwd *entry) {
+bool xuv_julia_user_fill(uv_passwd_t *user, const struct passwd *entry) {
   user->gecos = memory_copy_string(entry->pw_gecos ? entry->pw_gecos : "");
   return user->gecos != NULL;
 }
 
-void julia_user_free(uv_passwd_t *user) {
+void xuv_julia_user_free(uv_passwd_t *user) {
   memory_free(user->gecos);
   user->gecos = NULL;
 }
 
-void julia_interface_fill(uv_interface_address_t *item, const struct ifaddrs *entry) {
+void xuv_julia_interface_fill(uv_interface_address_t *item, const struct ifaddrs *entry) {
   if (entry->ifa_addr->sa_family == AF_INET && entry->ifa_flags & IFF_BROADCAST &&
       entry->ifa_broadaddr)
     memcpy(&item->broadcast, entry->ifa_broadaddr, sizeof item->broadcast);

@@ -19,3 +19,13 @@ for name in node trace; do
     . "$here/$name.sh"
   )
 done
+
+# The other diagnostics. Most seeds find this race, which does not show without them.
+expect_equal "$("$launcher" node "$here/chaos/one_event.js")" 42
+expect_within "$(for seed in 1 2 3 4 5; do
+  "$launcher" --chaos $seed node "$here/chaos/one_event.js" 2>&1 || :
+done)" SyntaxError
+expect_within "$("$launcher" --alive 20ms node -e 'setTimeout(() => {}, 500)' 2>&1)" 'is kept alive by'
+"$launcher" --stuck 100ms node -e 'setTimeout(() => { for (;;); })' 2>notices &
+trap 'kill -KILL $!' EXIT
+wait_until grep -q 'stuck timer callback: .* in node::.*RunTimers' notices

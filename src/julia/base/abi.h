@@ -12,15 +12,15 @@
 #define ABI_LAUNCH(options, launch)                                                                \
   __extension__({                                                                                  \
     char *own_mask;                                                                                \
-    int outcome = julia_affinity_lend(options, &own_mask);                                         \
+    int outcome = xuv_julia_affinity_lend(options, &own_mask);                                     \
     if (outcome == 0)                                                                              \
       outcome = (launch);                                                                          \
-    julia_affinity_restore(own_mask);                                                              \
+    xuv_julia_affinity_restore(own_mask);                                                          \
     outcome;                                                                                       \
   })
 
-#define ABI_USER_FILL(user, passwd_entry) julia_user_fill(user, passwd_entry)
-#define ABI_USER_FREE(user) julia_user_free(user)
-#define ABI_INTERFACE_FILL(item, ifaddrs_entry) julia_interface_fill(item, ifaddrs_entry)
+#define ABI_USER_FILL(user, passwd_entry) xuv_julia_user_fill(user, passwd_entry)
+#define ABI_USER_FREE(user) xuv_julia_user_free(user)
+#define ABI_INTERFACE_FILL(item, ifaddrs_entry) xuv_julia_interface_fill(item, ifaddrs_entry)
 
 #endif
