@@ -271,13 +271,14 @@ static void never_called(void) {
 }
 
 static void try_what_is_real(uv_timer_t *handle) {
-  static union uv_any_handle any[7];
+  static union uv_any_handle any[8];
   static uv_connect_t connect;
   uv_loop_t *loop = handle->loop, second;
   uv_process_options_t options = {.file = test_program()};
   uv_thread_t thread;
   uv_os_fd_t fd;
   EXPECT_ERROR(uv_spawn(loop, &any[0].process, &options), UV_ENOTSUP);
+  EXPECT_ERROR(xuv_spawn_tree(loop, &any[7].process, &options, NULL), UV_ENOTSUP);
   EXPECT_ERROR(xuv_process_watch(loop, &any[1].process, uv_os_getpid(), NULL), UV_ENOTSUP);
   EXPECT_ERROR(uv_tty_init(loop, &any[2].tty, 1, 0), UV_ENOTSUP);
   EXPECT_ERROR(uv_poll_init(loop, &any[2].poll, 1), UV_ENOTSUP);
@@ -388,6 +389,7 @@ static void crash_own_host(uv_timer_t *handle) {
   EXPECT_OK(xuv_host_crash(handle->data));
   EXPECT_ERROR(xuv_host_restart(handle->data), UV_EBUSY);
   EXPECT_ERROR(uv_fs_mkdir(NULL, &request, "late", 0700, NULL), UV_EIO);
+  EXPECT_ERROR(xuv_fs_replace(NULL, &request, "late", NULL, 0, 0600, NULL), UV_EIO);
   EXPECT_ERROR(uv_tcp_init_ex(handle->loop, &client, AF_INET), UV_ENETDOWN);
   note("crashed");
 }

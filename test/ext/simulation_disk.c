@@ -132,6 +132,36 @@ TEST_BARE(copies_and_truncations_can_be_lost_too) {
   EXPECT_NOTES("[Nl] [Nld] [ol] [old]");
 }
 
+static void replace_after_an_append(void) {
+  uv_file file = open_file("file", UV_FS_O_APPEND);
+  put(file, "A", -1);
+  EXPECT_OK(FS(close, file));
+  EXPECT_OK(cleaned(xuv_fs_replace(ALICE, &request, "file", text_buffer("N"), 1, 0600, NULL)));
+}
+
+TEST_BARE(a_replacement_is_never_lost) {
+  note_outcomes(replace_after_an_append, 4);
+  EXPECT_NOTES("[N]");
+}
+
+static void note_result(uv_fs_t *done) {
+  note("%s", status_name(done->result));
+}
+
+WORLD_TEST(a_crash_gives_up_a_lock_and_ends_a_wait_for_one) {
+  static uv_fs_t waits[2];
+  uv_file held = open_file("file", 0), other = open_file("file", 0);
+  uv_file bobs = cleaned(uv_fs_open(BOB, &request, "file", UV_FS_O_RDONLY, 0, NULL));
+  EXPECT_OK(xuv_fs_lock(ALICE, &request, held, XUV_LOCK_EXCLUSIVE, NULL));
+  EXPECT_ERROR(xuv_fs_lock(BOB, &request, bobs, XUV_LOCK_SHARED, NULL), UV_ENOTSUP);
+  EXPECT_OK(xuv_fs_lock(ALICE, &waits[0], other, XUV_LOCK_SHARED, note_result));
+  EXPECT_OK(xuv_fs_lock(BOB, &waits[1], bobs, XUV_LOCK_SHARED, note_result));
+  EXPECT_EQ(xuv_world_run(world, SECOND), XUV_WORLD_TIME_UP);
+  EXPECT_OK(xuv_host_crash(alice));
+  EXPECT_EQ(run_out(), XUV_WORLD_ENDED);
+  EXPECT_NOTES("ECANCELED ok");
+}
+
 static void write_through(void) {
   put(open_file("file", UV_FS_O_APPEND | UV_FS_O_DSYNC), "N", -1);
 }

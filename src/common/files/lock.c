@@ -59,6 +59,14 @@ static int cancel(uv_fs_t *req) {
   return 0;
 }
 
+/* A simulated host that waited would hold up its whole world, the lock's owner included. */
+static int lock_now(const uv_loop_t *loop, uv_file file, int flags) {
+  if (flags & XUV_LOCK_NOWAIT || !simulated_loop(loop))
+    return os_fs_lock(file, flags);
+  int result = os_fs_lock(file, flags | XUV_LOCK_NOWAIT);
+  return result == UV_EAGAIN ? UV_ENOTSUP : result;
+}
+
 int xuv_fs_lock(uv_loop_t *loop, uv_fs_t *req, uv_file file, int flags, uv_fs_cb cb) {
   int kind = flags & ~XUV_LOCK_NOWAIT;
   int error = fs_prepare(loop, req, UV_FS_CUSTOM, cb);
@@ -68,7 +76,7 @@ int xuv_fs_lock(uv_loop_t *loop, uv_fs_t *req, uv_file file, int flags, uv_fs_cb
     return UV_EINVAL;
   fs_call_of(req)->file = file;
   if (!cb)
-    return file_operation_return(req, os_fs_lock(file, flags));
+    return file_operation_return(req, lock_now(loop, file, flags));
 
   struct lock *lock = memory_allocate_zeroed(1, sizeof *lock);
   if (!lock)

@@ -3,6 +3,8 @@
 
 #include "base/memory.h"
 #include "files/operation.h"
+#include "loop/loop.h"
+#include "seam/resolver.h"
 
 /* These have the same values on every system, but not the same names. */
 enum {
@@ -97,7 +99,7 @@ static int replace_regular(const char *path, const struct contents *contents,
                            const uv_stat_t *old) {
   size_t length = os_fs_folder_length(path), room = length + NAME_ROOM;
   unsigned tag[2];
-  int error = path[length] ? uv_random(NULL, NULL, tag, sizeof tag, 0, NULL) : UV_ENOENT;
+  int error = path[length] ? os_random(tag, sizeof tag) : UV_ENOENT;
   if (error)
     return error;
   char *folder = memory_resize(NULL, 3, room);
@@ -122,10 +124,14 @@ static int replace_existing(const char *path, const struct contents *contents,
   return (old->st_mode & MODE_TYPE) == MODE_FOLDER ? UV_EISDIR : UV_EINVAL;
 }
 
-static int replace_path(const char *path, const struct contents *contents) {
+static int replace_path(const uv_fs_t *req, const struct contents *contents) {
+  const char *path = req->path;
   uv_stat_t old;
   char *target;
-  int result = os_fs_stat(path, LINKS_KEEP, &old);
+  struct loop *host = simulated_loop(req->loop);
+  int result = host ? host->simulator->prepare_replace(host, path) : 0;
+  if (!result)
+    result = os_fs_stat(path, LINKS_KEEP, &old);
   if (result)
     return result == UV_ENOENT ? replace_regular(path, contents, NULL) : result;
   if ((old.st_mode & MODE_TYPE) != MODE_LINK)
@@ -143,8 +149,7 @@ static int replace_path(const char *path, const struct contents *contents) {
 
 static void run(struct fs_task *task) {
   struct replace *self = (struct replace *)task;
-  file_operation_set_result(&self->operation,
-                            replace_path(self->operation.req->path, &self->contents));
+  file_operation_set_result(&self->operation, replace_path(self->operation.req, &self->contents));
 }
 
 static void finish(struct fs_task *task) {
@@ -163,7 +168,7 @@ int xuv_fs_replace(uv_loop_t *loop, uv_fs_t *req, const char *path, const uv_buf
   if (error)
     return error;
   if (!cb)
-    return file_operation_return(req, replace_path(path, &(struct contents){bufs, nbufs, mode}));
+    return file_operation_return(req, replace_path(req, &(struct contents){bufs, nbufs, mode}));
 
   struct replace *self = memory_allocate_zeroed(1, sizeof *self + nbufs * sizeof *bufs);
   if (!self) {

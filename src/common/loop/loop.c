@@ -102,17 +102,21 @@ int uv_loop_configure(uv_loop_t *public, uv_loop_option option, ...) {
   }
 }
 
+void loop_close_handles(struct loop *loop, uv_close_cb close_cb) {
+  LIST_EACH(node, loop_handles(loop)) {
+    struct handle *handle = CONTAINER_OF(node, struct handle, link);
+    bool is_scope = handle->type == UV_HANDLE;
+    if (!handle_has(handle, HANDLE_CLOSING | HANDLE_SCOPED))
+      uv_close((uv_handle_t *)handle, is_scope ? NULL : close_cb);
+  }
+}
+
 int xuv_loop_drain(uv_loop_t *public, uv_close_cb close_cb) {
   struct loop *loop = loop_of(public);
   if (loop->depth > 0)
     return UV_EBUSY;
   while (!list_is_empty(loop_handles(loop)) || uv_loop_alive(public)) {
-    LIST_EACH(node, loop_handles(loop)) {
-      struct handle *handle = CONTAINER_OF(node, struct handle, link);
-      bool is_scope = handle->type == UV_HANDLE;
-      if (!handle_has(handle, HANDLE_CLOSING | HANDLE_SCOPED))
-        uv_close((uv_handle_t *)handle, is_scope ? NULL : close_cb);
-    }
+    loop_close_handles(loop, close_cb);
     uv_run(public, UV_RUN_ONCE);
   }
   return 0;

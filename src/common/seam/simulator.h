@@ -42,6 +42,9 @@ struct simulator {
   /* As fs_perform(). */
   void (*perform)(struct loop *loop, uv_fs_t *req);
 
+  /* The file at `path` is about to be replaced by other means. Gives 0, or UV_EIO after a crash. */
+  int (*prepare_replace)(struct loop *loop, const char *path);
+
   /* As resolver_find_*(). */
   int (*find_addresses)(struct loop *loop, const char *node, const char *service,
                         const struct addrinfo *hints, struct addrinfo **result);

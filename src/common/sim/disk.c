@@ -204,6 +204,14 @@ static void release_name(const xuv_host_t *host, const char *path) {
     unsynced_forget(file);
 }
 
+int disk_prepare_replace(struct loop *loop, const char *path) {
+  xuv_host_t *host = host_of(loop);
+  if (host->state != HOST_UP)
+    return UV_EIO;
+  release_name(host, path);
+  return 0;
+}
+
 void disk_perform(struct loop *loop, uv_fs_t *req) {
   xuv_host_t *host = host_of(loop);
   const struct fs_call *call = fs_call_of(req);

@@ -2,7 +2,6 @@
 #include "base/memory.h"
 #include "base/setup.h"
 #include "base/text.h"
-#include "loop/handle.h"
 #include "sim/socket.h"
 
 enum {
@@ -149,6 +148,7 @@ static const struct simulator simulator = {
     .add_job = jobs_add,
     .withdraw_job = jobs_withdraw,
     .perform = disk_perform,
+    .prepare_replace = disk_prepare_replace,
     .find_addresses = names_find_addresses,
     .find_names = names_find_names,
     .host_name = copy_name,
@@ -181,12 +181,7 @@ static void close_crashed(xuv_host_t *host) {
   for (int i = 0; i < LAST_ITERATIONS && (loop = loop_of(&host->loop)); i++) {
     if (uv_loop_close(&host->loop) == 0)
       break;
-    LIST_EACH(node, loop_handles(loop)) {
-      struct handle *handle = CONTAINER_OF(node, struct handle, link);
-      bool is_scope = handle->type == UV_HANDLE;
-      if (!handle_has(handle, HANDLE_CLOSING | HANDLE_SCOPED))
-        uv_close((uv_handle_t *)handle, is_scope ? NULL : host->options.close_cb);
-    }
+    loop_close_handles(loop, host->options.close_cb);
     host->loop.stop_flag = 0;
     (void)loop_run(loop, UV_RUN_NOWAIT);
   }

@@ -2,6 +2,7 @@
  * after another, so jobs overtake each other at both points. */
 #include "base/memory.h"
 #include "sim/world.h"
+#include "work/fs.h"
 #include "work/workers.h"
 
 enum stage {
@@ -117,5 +118,13 @@ void jobs_abandon(xuv_host_t *host) {
       complete(job);
     else
       (void)uv_cancel((uv_req_t *)job->job);
+  }
+  const struct loop *loop = loop_of(&host->loop);
+  if (!loop)
+    return;
+  LIST_EACH(node, &loop->requests) { /* a wait for a lock is no job between its attempts */
+    struct request *request = CONTAINER_OF(node, struct request, link);
+    if (!request_is_mark(request) && fs_cancels_itself((uv_req_t *)request))
+      (void)uv_cancel((uv_req_t *)request);
   }
 }

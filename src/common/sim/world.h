@@ -187,6 +187,7 @@ xuv_host_t *host_named(const xuv_world_t *world, const char *name);
 /* disk.c */
 
 void disk_perform(struct loop *loop, uv_fs_t *req);
+int disk_prepare_replace(struct loop *loop, const char *path);
 
 /* Decides what is left of the writes that were not synced. */
 int disk_lose_power(xuv_host_t *host);
