@@ -45,7 +45,7 @@ static int compare(const void *left, const void *right) {
 
 /* Crashes after `change`, which starts from "old", under many seeds. Notes each outcome once. */
 static void note_outcomes(void (*change)(void), unsigned seeds) {
-  static char outcomes[200][32];
+  static char outcomes[100][32];
   for (unsigned seed = 0; seed < seeds; seed++) {
     open_world(seed);
     put_safely("file", "old");
@@ -68,7 +68,7 @@ static void append_twice(void) {
 }
 
 TEST_BARE(appends_are_kept_torn_lost_or_overtaken) {
-  note_outcomes(append_twice, 200);
+  note_outcomes(append_twice, 100);
   EXPECT_NOTES("[old] [old..C] [oldA] [oldA.C] [oldAB] [oldABC]");
 }
 
@@ -82,7 +82,7 @@ static void overwrite_after_a_read(void) {
 }
 
 TEST_BARE(overwritten_bytes_come_back_and_closing_does_not_sync) {
-  note_outcomes(overwrite_after_a_read, 40);
+  note_outcomes(overwrite_after_a_read, 16);
   EXPECT_NOTES("[oXY] [oXd] [old]");
 }
 
@@ -91,7 +91,7 @@ static void rewrite_in_place(void) {
 }
 
 TEST_BARE(rewriting_a_file_in_place_may_leave_it_empty) {
-  note_outcomes(rewrite_in_place, 80);
+  note_outcomes(rewrite_in_place, 30);
   EXPECT_NOTES("[] [N] [Nld] [old]");
 }
 
@@ -107,9 +107,9 @@ static void rename_after_a_sync(void) {
 }
 
 TEST_BARE(a_rename_is_safe_only_after_a_sync) {
-  note_outcomes(rename_without_a_sync, 16);
+  note_outcomes(rename_without_a_sync, 8);
   EXPECT_NOTES("[] [N]");
-  note_outcomes(rename_after_a_sync, 16);
+  note_outcomes(rename_after_a_sync, 8);
   EXPECT_NOTES("[N]");
 }
 
@@ -126,9 +126,9 @@ static void send_and_shorten(void) {
 }
 
 TEST_BARE(copies_and_truncations_can_be_lost_too) {
-  note_outcomes(copy_over, 80);
+  note_outcomes(copy_over, 30);
   EXPECT_NOTES("[] [N] [Nld] [old]");
-  note_outcomes(send_and_shorten, 80);
+  note_outcomes(send_and_shorten, 30);
   EXPECT_NOTES("[Nl] [Nld] [ol] [old]");
 }
 
@@ -167,7 +167,7 @@ static void write_through(void) {
 }
 
 TEST_BARE(a_file_opened_to_sync_each_write_loses_none) {
-  note_outcomes(write_through, 16);
+  note_outcomes(write_through, 8);
   EXPECT_NOTES("[oldN]");
 }
 

@@ -103,6 +103,7 @@ static uint64_t digest_of_a_greeting(bool is_observed) {
   xuv_stats_t stats;
   open_world(3);
   if (is_observed) {
+    EXPECT_OK(xuv_trace_start("trace"));
     EXPECT_OK(xuv_observe(BOB, &(xuv_observe_options_t){.flags = XUV_OBSERVE_CHECKED}));
   }
   listen_at(BOB, &server, "0.0.0.0", accept_and_greet);
@@ -118,4 +119,5 @@ static uint64_t digest_of_a_greeting(bool is_observed) {
 
 TEST_BARE(an_observer_and_its_trace_do_not_change_a_run) {
   EXPECT(digest_of_a_greeting(false) == digest_of_a_greeting(true));
+  EXPECT_OK(xuv_trace_stop());
 }

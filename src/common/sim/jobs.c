@@ -123,8 +123,8 @@ void jobs_abandon(xuv_host_t *host) {
   if (!loop)
     return;
   LIST_EACH(node, &loop->requests) { /* a wait for a lock is no job between its attempts */
-    struct request *request = CONTAINER_OF(node, struct request, link);
-    if (!request_is_mark(request) && fs_cancels_itself((uv_req_t *)request))
-      (void)uv_cancel((uv_req_t *)request);
+    uv_req_t *request = (uv_req_t *)CONTAINER_OF(node, struct request, link);
+    if (fs_cancels_itself(request))
+      (void)uv_cancel(request);
   }
 }
