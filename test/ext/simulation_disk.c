@@ -45,7 +45,7 @@ static int compare(const void *left, const void *right) {
 
 /* Crashes after `change`, which starts from "old", under many seeds. Notes each outcome once. */
 static void note_outcomes(void (*change)(void), unsigned seeds) {
-  static char outcomes[100][32];
+  static char outcomes[200][32];
   for (unsigned seed = 0; seed < seeds; seed++) {
     open_world(seed);
     put_safely("file", "old");
@@ -68,7 +68,7 @@ static void append_twice(void) {
 }
 
 TEST_BARE(appends_are_kept_torn_lost_or_overtaken) {
-  note_outcomes(append_twice, 100);
+  note_outcomes(append_twice, 200);
   EXPECT_NOTES("[old] [old..C] [oldA] [oldA.C] [oldAB] [oldABC]");
 }
 
