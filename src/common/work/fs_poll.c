@@ -22,8 +22,7 @@ struct session {
 
 struct fs_poll {
   uv_handle_t handle;
-  struct session
-      *session; /* the running one if the handle is active, else any whose stat is in flight */
+  struct session *session; /* the running one, or else any whose stat is in flight */
 };
 OVERLAY(fs_poll, uv_fs_poll_t)
 
@@ -68,7 +67,7 @@ static void compare(struct session *session, int status, const uv_stat_t *found)
 
 static void on_timer(uv_timer_t *timer);
 
-/* However long the stat took, the next one keeps to the rhythm. */
+/* However long the stat took, the next one starts a whole number of intervals after it. */
 static void wait_for_next(struct session *session) {
   uint64_t taken = uv_now(session->handle->loop) - session->stat_started_at;
   uv_timer_start(&session->timer, on_timer, session->interval - taken % session->interval, 0);

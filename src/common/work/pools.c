@@ -233,8 +233,8 @@ xuv_pool_t *xuv_default_pool(void) {
   return setup_run(&setup, steps, COUNT_OF(steps)) == 0 ? default_pool : NULL;
 }
 
-/* Workers start later and from any thread, but all take after the first user. The built-in pools
- * have one first user between them. */
+/* Workers start later and from any thread, but all get the settings of the first user. The built-in
+ * pools have one first user between them. */
 static void note_first_use(xuv_pool_t *pool) {
   struct thread_settings settings = {0};
   thread_settings_save(&settings);
