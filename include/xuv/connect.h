@@ -56,8 +56,7 @@ UV_EXTERN void xuv_lookup_answer(xuv_lookup_t *lookup, int status,
  *  @return 0, UV_EINVAL if `req` is not connecting, or UV_ENOMEM. */
 UV_EXTERN int xuv_connect_set_timeout(uv_connect_t *req, uint64_t timeout);
 
-/** Ends any connect that is under way in the same way, with UV_ECANCELED. The callback comes soon,
- *  though the loop still waits for a look-up that has begun.
+/** Ends any connect that is under way in the same way, with UV_ECANCELED. The callback comes soon.
  *  @return 0, or UV_EINVAL if `req` is not connecting. */
 UV_EXTERN int xuv_connect_cancel(uv_connect_t *req);
 

@@ -6,6 +6,7 @@
 #include "loop/dispatch.h"
 #include "seam/socket.h"
 #include "work/dns.h"
+#include "work/pool.h"
 
 enum {
   IPV6,
@@ -49,7 +50,7 @@ void candidates_release(struct candidates *candidates) {
   candidates->on_answer = NULL;
   deferred_cancel(&candidates->news);
   for (int index = 0; index < FAMILIES; index++)
-    (void)uv_cancel((uv_req_t *)&candidates->lookups[index].request);
+    job_abandon(&candidates->lookups[index].request);
   free_unless_pending(candidates);
 }
 
