@@ -168,7 +168,7 @@ TEST(a_file_is_made_replaced_and_emptied_with_nothing_left_beside_it) {
 TEST(a_replaced_file_keeps_its_mode_and_owner) {
   EXPECT_OK(replace("file", "old"));
   if (as_root() && !on_windows())
-    EXPECT_OK(FS(uv_fs_chown, "file", 65534, 65534));
+    EXPECT_OK(FS(uv_fs_chown, "file", 1, 1));
   EXPECT_OK(FS(uv_fs_chmod, "file", on_windows() ? 0666 : 04557));
   uv_stat_t before = status_of("file");
   EXPECT_OK(replace("file", "new"));

@@ -104,11 +104,12 @@ static void check_header(const char *bound, const char *reached, const char *see
   await_count(1);
   EXPECT_EQ(got.info.segment_size, 5);
   EXPECT_EQ(got.info.timestamp, 0);
-  if (!lacks_control_messages()) {
+  if (!under_qemu()) {
     expect_address(&got.info.local.any, seen);
     EXPECT_GT(got.info.interface_index, 0);
-    EXPECT_EQ(got.info.tos, tos);
   }
+  if (!lacks_control_messages())
+    EXPECT_EQ(got.info.tos, tos);
   EXPECT_EQ(try_send(0, to, &(xuv_udp_info_t){.segment_size = SEGMENT}), 0);
   await_count(2);
   EXPECT_EQ(got.info.tos, 0);

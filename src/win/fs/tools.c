@@ -21,7 +21,9 @@ int os_fs_lock(uv_file file, int flags) {
   int error = file_handle(file, &handle);
   if (error)
     return error;
-  if (!UnlockFileEx(handle, 0, 1, 0, &place) && GetLastError() != ERROR_NOT_LOCKED)
+  /* The second error is how Wine says the first. */
+  if (!UnlockFileEx(handle, 0, 1, 0, &place) && GetLastError() != ERROR_NOT_LOCKED &&
+      GetLastError() != ERROR_LOCK_VIOLATION)
     return win_last_error();
   if (flags & XUV_LOCK_RELEASE)
     return 0;
