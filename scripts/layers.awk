@@ -3,7 +3,9 @@
 # down the layers of src/common, and make no circle among the folders of src/unix or src/win.
 
 BEGIN {
-  split("base:1 seam:2 loop:3 system:4 io:4 work:5 proc:5 ext:6 datagram:6 files:6 scope:7 threads:7 chaos:6 observe:7 watchdog:8 sim:8", layers, " ")
+  split("base:1 seam:2 loop:3 system:4 io:4 work:5 proc:5 " \
+    "ext:6 connect:6 sleep:6 datagram:6 files:6 chaos:6 " \
+    "scope:7 threads:7 observe:7 watchdog:8 sim:8", layers, " ")
   for (each in layers) {
     split(layers[each], parts, ":")
     rank[parts[1]] = parts[2]

@@ -4,8 +4,8 @@
  * Bytes that leave the OS's send queue are traffic too, but no event tells of them. So once writing
  * pauses the queue is sampled, until it is empty. */
 #include "base/memory.h"
-#include "ext/catch_up.h"
 #include "io/attachment.h"
+#include "loop/catch_up.h"
 #include "loop/phases.h"
 #include "loop/timer.h"
 

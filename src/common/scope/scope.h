@@ -4,7 +4,7 @@
 #define XUV_SCOPE_SCOPE_H
 
 #include "base/table.h"
-#include "ext/catch_up.h"
+#include "loop/catch_up.h"
 #include "loop/handle.h"
 #include "loop/request.h"
 

@@ -1,6 +1,4 @@
 /* Submitting a job and delivering its result; the user's own jobs; cancelling. */
-#include "io/write.h"
-#include "work/fs.h"
 #include "work/workers.h"
 
 SAME_FIELD(uv_work_t, loop, uv_getaddrinfo_t, loop);
@@ -160,11 +158,7 @@ static bool withdraw(struct job *job, unsigned pool_id) {
   return true;
 }
 
-int uv_cancel(uv_req_t *req) {
-  if (req->type == UV_WRITE)
-    return write_cancel((uv_write_t *)req);
-  if (fs_cancels_itself(req))
-    return fs_call_of((uv_fs_t *)req)->custom.cancel((uv_fs_t *)req);
+int job_cancel(uv_req_t *req) {
   if (!is_job(req->type))
     return UV_EINVAL;
   struct job *job = job_of(req);
@@ -181,7 +175,7 @@ int uv_cancel(uv_req_t *req) {
 
 void job_abandon(void *request) {
   struct job *job = job_of(request);
-  if (uv_cancel(request) == UV_EBUSY && !job_loop(job)->simulator &&
+  if (job_cancel(request) == UV_EBUSY && !job_loop(job)->simulator &&
       pools_take(atomic_load(&job->state) >> JOB_POOL_SHIFT, job, pool_abandon))
     cancel(job);
 }

@@ -49,7 +49,10 @@ void job_complete(struct loop *loop, void *request);
 /* Queues the rest of an adopted request's work. Fails as job_submit() does. */
 int job_continue(struct loop *loop, void *request);
 
-/* uv_cancel(), but it also ends a job that is between the next two calls. */
+/* uv_cancel() of a job. */
+int job_cancel(uv_req_t *req);
+
+/* The same, but it also ends a job that is between the next two calls. */
 void job_abandon(void *request);
 
 struct worker;

@@ -384,7 +384,7 @@ void inotify_scan_stop(struct file_source *tree) {
   if (job && job->submitted) {
     job->tree = NULL;
     if (tree->state->notifier->watcher.fd >= 0) /* after a fork it is cancelled already */
-      (void)uv_cancel((uv_req_t *)&job->task.request);
+      (void)job_cancel((uv_req_t *)&job->task.request);
   } else if (job) {
     free_job(job);
   }

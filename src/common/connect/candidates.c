@@ -1,5 +1,5 @@
 /* The lookups of a connect by name. */
-#include "ext/candidates.h"
+#include "connect/candidates.h"
 
 #include "base/address.h"
 #include "base/memory.h"

@@ -2,7 +2,7 @@
  * socket of the first to connect moves to the user's. */
 #include "base/address.h"
 #include "base/memory.h"
-#include "ext/candidates.h"
+#include "connect/candidates.h"
 #include "io/attachment.h"
 #include "io/provider.h"
 #include "loop/timer.h"

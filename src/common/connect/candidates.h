@@ -1,7 +1,7 @@
 /* The addresses that a connect by name may try, in the order of RFC 8305. Each family has its own
  * lookup, so that a name server that ignores one does not delay the other. */
-#ifndef XUV_EXT_CANDIDATES_H
-#define XUV_EXT_CANDIDATES_H
+#ifndef XUV_CONNECT_CANDIDATES_H
+#define XUV_CONNECT_CANDIDATES_H
 
 #include "base/base.h"
 #include "xuv/connect.h"

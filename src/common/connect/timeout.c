@@ -1,7 +1,7 @@
 /* Giving up on a connect, now or at a deadline. */
 #include "base/memory.h"
-#include "ext/catch_up.h"
 #include "io/attachment.h"
+#include "loop/catch_up.h"
 #include "loop/timer.h"
 
 struct connect_timeout {

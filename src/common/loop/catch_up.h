@@ -1,7 +1,7 @@
 /* A deadline must not fire for something that happened in time, but which a late loop has not yet
  * seen. So once it has passed it waits for one poll that leaves no event behind. */
-#ifndef XUV_EXT_CATCH_UP_H
-#define XUV_EXT_CATCH_UP_H
+#ifndef XUV_LOOP_CATCH_UP_H
+#define XUV_LOOP_CATCH_UP_H
 
 #include "loop/loop.h"
 
