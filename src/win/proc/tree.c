@@ -17,10 +17,11 @@ struct job_tree {
   uv_timer_t timer;
 };
 
+/* True too if that cannot be found out. */
 static bool has_members(HANDLE job) {
   JOBOBJECT_BASIC_ACCOUNTING_INFORMATION counts;
-  return QueryInformationJobObject(job, JobObjectBasicAccountingInformation, &counts, sizeof counts,
-                                   NULL) &&
+  return !QueryInformationJobObject(job, JobObjectBasicAccountingInformation, &counts,
+                                    sizeof counts, NULL) ||
          counts.ActiveProcesses > 0;
 }
 
