@@ -202,10 +202,9 @@ static int bind_socket(uv_os_sock_t number, const struct sockaddr *address) {
 
 static int get_name(uv_os_sock_t number, bool of_peer, struct sockaddr *address, int *size) {
   const struct socket *socket = socket_numbered(number);
-  enum tcp_state state = socket->tcp.state;
   if (!address || !size || *size < 0)
     return UV_EINVAL;
-  if (of_peer && (!socket->has_peer || (state != TCP_OPEN && socket->type == SOCK_STREAM)))
+  if (of_peer && !socket_is_connected(socket))
     return UV_ENOTCONN;
   const struct endpoint *own = socket->has_peer ? &socket->source : &socket->local;
   union socket_address whole;

@@ -88,6 +88,13 @@ struct socket {
   bool wants_timestamps;
 };
 
+static inline bool socket_is_connected(const struct socket *socket) {
+  if (socket->type == SOCK_DGRAM)
+    return socket->has_peer;
+  return socket->tcp.state == TCP_OPEN ||
+         (socket->tcp.state == TCP_DOOMED && socket->tcp.doom != UV_ECONNREFUSED);
+}
+
 /* Empties a list of blocks that begin with their link. */
 static inline void blocks_free(struct list *list) {
   for (struct list *node; (node = list_take(list));)

@@ -16,11 +16,6 @@ static struct socket **slot_of(const uv_stream_t *stream) {
 
 /* Readiness */
 
-static bool is_connected(const struct socket *socket) {
-  return socket->tcp.state == TCP_OPEN ||
-         (socket->tcp.state == TCP_DOOMED && socket->tcp.doom != UV_ECONNREFUSED);
-}
-
 static bool is_over(const struct socket *socket) {
   return socket->tcp.state == TCP_BROKEN || socket->tcp.state == TCP_UNUSED;
 }
@@ -159,7 +154,7 @@ static ssize_t try_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned 
   (void)send_handle;
   if (!socket)
     return UV_EBADF;
-  if (!is_connected(socket) || socket->tcp.ending != ENDING_NONE)
+  if (!socket_is_connected(socket) || socket->tcp.ending != ENDING_NONE)
     return take_error(socket, UV_EPIPE);
   size_t size = buffers_size(buffers, count);
   size_t room = socket->send_buffer - SMALLER(socket->tcp.outbox_size, socket->send_buffer);
@@ -183,7 +178,7 @@ static ssize_t write_bytes(uv_stream_t *stream, const uv_buf_t *buffers, unsigne
 
 static int shut_down(uv_stream_t *stream) {
   struct socket *socket = *slot_of(stream);
-  if (!socket || !is_connected(socket))
+  if (!socket || !socket_is_connected(socket))
     return UV_ENOTCONN;
   if (socket->tcp.ending == ENDING_NONE)
     connection_end(socket, ENDING_FIN);
