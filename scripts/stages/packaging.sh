@@ -8,7 +8,7 @@ need git pkg-config:pkgconf file dpkg-shlibdeps:dpkg-dev
 build_release
 install_build release
 
-[ $# -gt 0 ] || set -- tree pkg-config find-package subproject libuv-project features cpack
+[ $# -gt 0 ] || set -- tree pkg-config find-package subproject libuv-project features unused cpack
 for name; do
   shift
   set -- "$@" "test/packaging/$name.sh"
