@@ -1,6 +1,7 @@
 /* Cancelling any request. It stands apart, so that using a pool does not link the streams. */
 #include "io/write.h"
 #include "work/fs.h"
+#include "work/pool.h"
 
 int uv_cancel(uv_req_t *req) {
   if (req->type == UV_WRITE)
