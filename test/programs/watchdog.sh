@@ -61,7 +61,8 @@ expect_line 'stuck timer callback: .* in dawdle; '
 
 # A program that gains privilege ignores it all, even what is wrong.
 cp libuv privileged
-group=$([ "$(id -u)" -eq 0 ] && echo 65534 || id -G | awk '{ print $NF }')
+group=$(id -G | awk '{ print $NF }')
+[ "$(id -u)" -ne 0 ] || group=65534
 [ "$group" -ne "$(id -g)" ] || skip 'only root may change user'
 case ,$(findmnt -no OPTIONS -T .), in
 *,nosuid,*) skip 'only root may change user' ;;
