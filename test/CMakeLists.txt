@@ -68,7 +68,7 @@ xuv_add_suite(ext)
 # The tests of streams again, with TCP on io_uring.
 if(xuv_poller STREQUAL "epoll")
   foreach(name IN ITEMS api_tcp api_stream api_stream_unix api_stream_shared_unix api_loop_unix
-      ext_stream ext_stream_contract ext_stream_model ext_pump ext_timeouts)
+      ext_stream ext_stream_contract ext_stream_model ext_pump ext_timeouts ext_chaos)
     add_test(NAME ring/${name} COMMAND ${name})
     set_tests_properties(ring/${name} PROPERTIES TIMEOUT 120 ENVIRONMENT XUV_IO_URING=1)
   endforeach()

@@ -38,7 +38,8 @@ def talk_to_node(terminal: int) -> None:
     termios.tcsetwinsize(terminal, (30, 123))
     wait_for(terminal, "123 wide")
 
-    type_and_expect(terminal, "console.log('spin' + 'ning'); for (;;);\r", "spinning")
+    # Not console.log(), whose stream would be left half way through a write by an early interrupt.
+    type_and_expect(terminal, "fs.writeSync(1, 'spin' + 'ning'); for (;;);\r", "spinning")
     type_and_expect(terminal, "\x03", "interrupted")
 
     os.write(terminal, b".exit\r")

@@ -106,6 +106,8 @@ int xuv_move(xuv_move_t *public, uv_handle_t *handle, uv_loop_t *loop, xuv_move_
   if (!public || !handle || !loop || !loop_of(loop) || !cb || handle_is_closing(handle))
     return UV_EINVAL;
   loop_check_thread(handle_loop(handle), handle, "move a handle");
+  if (UNLIKELY(handle_loop(handle)->observer))
+    handle_loop(handle)->observer_hooks->close(handle_loop(handle), handle);
   int error = stop(handle, loop_of(loop));
   if (error)
     return error;

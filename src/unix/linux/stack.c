@@ -23,6 +23,7 @@ enum {
   PATIENCE_MS = 100,
   HANDLER_CALLS = 2, /* the handler, and the kernel's return from it */
   FEWEST_UNWOUND = 4,
+  INNERMOST_KEPT = 8,
   MOST_SEARCHED = 256 * 1024,
   FUTEX_TIMEOUT_ARGUMENT = 4,
 };
@@ -123,6 +124,17 @@ static bool ends_in_call(const unsigned char code[8]) {
 #endif
 }
 
+/* A large unused array is full of old calls, which must not crowd out those that lie beyond it. */
+static void add_guess(struct stack *stack, uintptr_t place) {
+  for (unsigned i = 0; i < stack->count; i++)
+    if (stack->places[i] == place)
+      return;
+  uintptr_t *dropped = &stack->places[INNERMOST_KEPT];
+  if (stack->count == STACK_MOST_CALLS)
+    memmove(dropped, dropped + 1, (--stack->count - INNERMOST_KEPT) * sizeof *dropped);
+  stack->places[stack->count++] = place;
+}
+
 /* It reads through /proc, which fails where a pointer would crash. */
 static void search(uintptr_t top, uintptr_t outermost, struct stack *stack) {
   int memory = open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
@@ -132,13 +144,12 @@ static void search(uintptr_t top, uintptr_t outermost, struct stack *stack) {
   size_t size = SMALLER(outermost - top, MOST_SEARCHED);
   for (size_t done = 0; done < size; done += sizeof words) {
     ssize_t count = pread(memory, words, SMALLER(size - done, sizeof words), (off_t)(top + done));
-    for (ssize_t i = 0; i < count / (ssize_t)sizeof *words && stack->count < STACK_MOST_CALLS;
-         i++) {
+    for (ssize_t i = 0; i < count / (ssize_t)sizeof *words; i++) {
       unsigned char code[8];
       if (dl_iterate_phdr(holds_code_at, &words[i]) &&
           pread(memory, code, sizeof code, (off_t)(words[i] - sizeof code)) == sizeof code &&
           ends_in_call(code))
-        stack->places[stack->count++] = words[i] - 1;
+        add_guess(stack, words[i] - 1);
     }
   }
   descriptor_close(memory);
