@@ -63,6 +63,8 @@ static void on_notice(uv_loop_t *loop, const xuv_notice_t *notice) {
   (void)loop;
   if (notice->type == XUV_NOTICE_STUCK)
     atomic_store(&is_reported, true);
+  else
+    inject_shield = 1; /* on the watchdog's thread: naming each call of a stack is the same again */
 }
 
 static void stay_stuck(uv_timer_t *timer) {
