@@ -8,8 +8,10 @@
 #include <unistd.h>
 
 /* The pages become this process's own copies, and are never writable and executable at once. Other
- * code shares them, so nothing is called in between that the program might have replaced. */
-static void write_jump(unsigned char *place, struct jump jump) {
+ * code shares them, so nothing is called in between that the program might have replaced. TSan's
+ * own record of code is read-only. */
+__attribute__((no_sanitize("thread"))) static void write_jump(unsigned char *place,
+                                                              struct jump jump) {
   size_t offset = (uintptr_t)place % (size_t)sysconf(_SC_PAGESIZE);
   if (mprotect(place - offset, offset + jump.size, PROT_READ | PROT_WRITE) != 0)
     refuse("the system does not let its code be changed: %s", strerror(errno));
