@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "notify/epoll/inotify_lookup.h"
 #include "work/fs.h"
+#include "work/pool.h"
 
 enum {
   SLICE_NS = 2000000,
