@@ -296,6 +296,7 @@ static void try_what_is_real(uv_timer_t *handle) {
   EXPECT_OK(uv_tcp_bind(&any[5].tcp, at("0.0.0.0", 0), 0));
   EXPECT_ERROR(uv_fileno(&any[5].handle, &fd), UV_ENOTSUP);
   EXPECT_ERROR(uv_thread_create(&thread, (uv_thread_cb)never_called, NULL), UV_ENOTSUP);
+  EXPECT_ERROR(uv_kill(uv_os_getpid(), 0), UV_ENOTSUP);
   EXPECT_ERROR(uv_loop_init(&second), UV_ENOTSUP);
   EXPECT_ERROR(xuv_set_clock(loop, XUV_CLOCK_REAL), UV_ENOTSUP);
   EXPECT_ERROR(xuv_clock_advance(loop, 1), UV_ENOTSUP);

@@ -1,4 +1,5 @@
 /* Catching Unix signals, and giving them back to whoever had them. */
+#include "loop/loop.h"
 #include "proc/reaper.h"
 #include "seam/signals.h"
 #include "seam/thread.h"
@@ -59,5 +60,5 @@ void signal_before_callback(struct loop *loop, int signum) {
 }
 
 int uv_kill(int pid, int signum) {
-  return status_of(kill(pid, signum));
+  return simulated_loop(NULL) ? UV_ENOTSUP : status_of(kill(pid, signum));
 }

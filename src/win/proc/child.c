@@ -142,6 +142,8 @@ static int send_signal(HANDLE process, int signum) {
 }
 
 int uv_kill(int pid, int signum) {
+  if (simulated_loop(NULL))
+    return UV_ENOTSUP;
   if (pid == 0)
     return send_signal(GetCurrentProcess(), signum);
   HANDLE process;
