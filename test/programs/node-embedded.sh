@@ -11,7 +11,9 @@ expect_equal "$("$launcher" --embedded node -p process.versions.uv)" 1.52.1
 
 export plain_launcher="$launcher"
 launcher=$here/embedded/launcher
-for name in node trace; do
+names='node trace'
+[ -z "${seed:-}" ] || names=node # The others need a run without chaos.
+for name in $names; do
   mkdir $name
   (
     cd $name || exit
