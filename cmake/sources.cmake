@@ -2,7 +2,7 @@
 # A system takes its own folder whole, and the shared files that its list names.
 
 set(xuv_shared_linux
-  posix/clocks posix/semaphore posix/thread_clock posix/thread_name
+  posix/affinity posix/clocks posix/semaphore posix/thread_clock posix/thread_name
   posix/descriptor_create posix/datagram_batch posix/source_membership
   posix/file_entry_type posix/file_sync posix/file_times
   posix/close_listed posix/launch posix/usage
@@ -26,7 +26,7 @@ set(xuv_shared_bsd ${xuv_shared_except_linux}
   bsd/directory_stream bsd/sysctl bsd/title posix/close_from posix/launch
   bsd/pty_output posix/terminal)
 
-set(xuv_shared_freebsd ${xuv_shared_bsd} posix/suspend
+set(xuv_shared_freebsd ${xuv_shared_bsd} posix/affinity posix/suspend
   posix/thread_name posix/source_membership bsd/file_times posix/usage posix/pty_name)
 
 set(xuv_shared_netbsd ${xuv_shared_bsd} posix/descendants posix/suspend_unknown

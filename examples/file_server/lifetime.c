@@ -11,7 +11,8 @@ struct counted {
 };
 
 struct connection *connection_allocate(void) {
-  return calloc(1, sizeof(struct counted));
+  struct counted *counted = calloc(1, sizeof *counted);
+  return (struct connection *)counted;
 }
 
 static void release(uv_handle_t *handle) {

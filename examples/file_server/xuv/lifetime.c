@@ -11,7 +11,8 @@ struct scoped {
 };
 
 struct connection *connection_allocate(void) {
-  return calloc(1, sizeof(struct scoped));
+  struct scoped *scoped = calloc(1, sizeof *scoped);
+  return (struct connection *)scoped;
 }
 
 static void free_connection(uv_handle_t *scope) {

@@ -27,6 +27,7 @@ static inline void members_add(struct member **link, struct member *node) {
 /* Any leaf below a node may take its place. */
 static inline void members_remove(struct member **link) {
   struct member **leaf = link;
+  assert(*link);
   while ((*leaf)->children[0] || (*leaf)->children[1])
     leaf = &(*leaf)->children[!(*leaf)->children[0]];
   struct member *moved = *leaf;

@@ -165,7 +165,7 @@ int xuv_fs_replace(uv_loop_t *loop, uv_fs_t *req, const char *path, const uv_buf
                    unsigned int nbufs, int mode, uv_fs_cb cb) {
   bool is_valid = (bufs || nbufs == 0) && nbufs <= INT32_MAX / sizeof *bufs;
   int error = fs_prepare_path(loop, req, UV_FS_CUSTOM, is_valid ? path : NULL, cb);
-  if (error)
+  if (error || !is_valid)
     return error;
   if (!cb)
     return file_operation_return(req, replace_path(req, &(struct contents){bufs, nbufs, mode}));

@@ -75,7 +75,9 @@ static void queue_close_callback(uv_handle_t *handle) {
 
 void uv_close(uv_handle_t *handle, uv_close_cb close_cb) {
   struct loop *loop = handle_loop(handle);
-  if (loop && UNLIKELY(loop->observer))
+  if (!loop) /* it has been closed, and so has every handle of it */
+    return;
+  if (UNLIKELY(loop->observer))
     loop->observer_hooks->close(loop, handle);
   if (handle_is_closing(handle))
     return;

@@ -292,7 +292,8 @@ static size_t send_backlog(uv_stream_t *stream) {
   if (!tcp || WSAIoctl(tcp->socket, _WSAIORW(IOC_VENDOR, 39) /* SIO_TCP_INFO */, &version,
                        sizeof version, &now, sizeof now, &size, NULL, NULL))
     return 0;
-  if (now.bytes_in_flight == 0 && !(tcp->room && tcp->room->operation.pending) && !tcp->write.pending)
+  if (now.bytes_in_flight == 0 && !(tcp->room && tcp->room->operation.pending) &&
+      !tcp->write.pending)
     return 0;
   return (size_t)(now.bytes_out - now.bytes_retransmitted - now.bytes_in_flight) + 1;
 }
