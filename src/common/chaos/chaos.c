@@ -2,18 +2,11 @@
 #include "chaos/chaos.h"
 
 #include "base/memory.h"
+#include "base/splitmix.h"
 #include "loop/timer.h"
 
-/* SplitMix64, whose output is well mixed even for seeds as alike as 1 and 2. */
-static uint64_t next_random(uint64_t *state) {
-  uint64_t bits = *state += UINT64_C(0x9e3779b97f4a7c15);
-  bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-  bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
-  return bits ^ bits >> 31;
-}
-
 size_t chaos_choose(struct chaos *chaos, enum choice choice, size_t count) {
-  return (size_t)(next_random(&chaos->generators[choice]) % count);
+  return (size_t)(splitmix_next(&chaos->generators[choice]) % count);
 }
 
 static void shuffle(struct loop *loop, struct poller_event *events, unsigned count) {
@@ -66,6 +59,6 @@ int xuv_chaos_start(uv_loop_t *public, uint64_t seed) {
   if (!chaos)
     return UV_ENOMEM;
   for (enum choice choice = 0; choice < CHOICE_COUNT; choice++)
-    chaos->generators[choice] = next_random(&seed);
+    chaos->generators[choice] = splitmix_next(&seed);
   return 0;
 }

@@ -50,7 +50,7 @@ uint64_t xuv_world_now(const xuv_world_t *world) {
 }
 
 uint64_t xuv_world_random(xuv_world_t *world, uint64_t bound) {
-  uint64_t bits = scramble(world->random += UINT64_C(0x9e3779b97f4a7c15));
+  uint64_t bits = splitmix_next(&world->random);
   return bound > 0 ? bits % bound : bits;
 }
 

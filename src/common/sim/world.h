@@ -4,6 +4,7 @@
 #ifndef XUV_SIM_WORLD_H
 #define XUV_SIM_WORLD_H
 
+#include "base/splitmix.h"
 #include "base/table.h"
 #include "loop/phases.h"
 #include "sim/endpoint.h"
@@ -92,13 +93,6 @@ static inline uint64_t host_now(const xuv_host_t *host) {
 
 static inline struct route *route_between(xuv_host_t *from, const xuv_host_t *to) {
   return &from->routes[to->index];
-}
-
-/* A bijection that spreads each bit over all: the last step of the SplitMix64 generator. */
-static inline uint64_t scramble(uint64_t bits) {
-  bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-  bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
-  return bits ^ bits >> 31;
 }
 
 static inline bool world_chance(xuv_world_t *world, uint64_t parts) {
