@@ -4,9 +4,11 @@
 #include <stdatomic.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <xuv.h>
 
 enum {
-  FORKS = 30
+  FORKS = 30,
+  SOCKETS = 4,
 };
 
 static atomic_bool is_over;
@@ -70,4 +72,25 @@ static void reset_terminal(uv_loop_t *loop) {
 
 TEST(a_child_can_reset_the_terminal) {
   expect_children_can_make(reset_terminal, loop);
+}
+
+static void open_sockets(xuv_host_t *host, void *handles) {
+  for (uv_udp_t *udp = handles; udp < (uv_udp_t *)handles + SOCKETS; udp++)
+    if (uv_udp_init_ex(xuv_host_loop(host), udp, AF_INET) != 0)
+      abort();
+}
+
+static void simulate(uv_loop_t *loop) {
+  uv_udp_t handles[SOCKETS];
+  xuv_world_t *world;
+  xuv_host_options_t options = {.name = "host", .start_cb = open_sockets, .data = handles};
+  (void)loop;
+  if (xuv_world_create(&world, 1) || xuv_host_create(world, NULL, &options) ||
+      xuv_world_destroy(world))
+    abort();
+}
+
+TEST(a_child_can_open_simulated_sockets) {
+  SKIP_IF(under_sanitizer(), "no threads after a threaded process forks");
+  expect_children_can_make(simulate, loop);
 }

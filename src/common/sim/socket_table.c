@@ -1,5 +1,7 @@
 /* The numbers of simulated sockets. A provider is given only a number, so all worlds share one
  * table. Its pages never move, so finding a socket takes no lock. */
+#include "base/setup.h"
+#include "seam/thread.h"
 #include "sim/socket.h"
 
 enum {
@@ -21,8 +23,26 @@ static struct {
   struct slot *pages[PAGES];
 } table;
 
-int socket_table_set_up(void) {
+static void lock(void) {
+  uv_mutex_lock(&table.lock);
+}
+
+static void unlock(void) {
+  uv_mutex_unlock(&table.lock);
+}
+
+static int create_lock(void) {
   return uv_mutex_init(&table.lock);
+}
+
+static int register_fork_handlers(void) {
+  return os_at_fork(lock, unlock, unlock);
+}
+
+int socket_table_set_up(void) {
+  static const setup_step steps[] = {create_lock, register_fork_handlers};
+  static struct setup setup;
+  return setup_run(&setup, steps, COUNT_OF(steps));
 }
 
 static struct slot *slot_at(size_t index) {
@@ -42,7 +62,7 @@ static int add_free_slot(void) {
 }
 
 int socket_register(struct socket *socket) {
-  uv_mutex_lock(&table.lock);
+  lock();
   int error = table.count == table.used ? add_free_slot() : 0;
   if (!error) {
     struct slot *slot = slot_at(table.first_free);
@@ -51,13 +71,13 @@ int socket_register(struct socket *socket) {
     table.first_free = slot->next_free;
     table.count++;
   }
-  uv_mutex_unlock(&table.lock);
+  unlock();
   return error;
 }
 
 void socket_unregister(const struct socket *socket) {
   size_t index = (size_t)socket->number - FIRST_NUMBER;
-  uv_mutex_lock(&table.lock);
+  lock();
   *slot_at(index) = (struct slot){NULL, table.first_free};
   table.first_free = index;
   if (--table.count == 0) {
@@ -67,7 +87,7 @@ void socket_unregister(const struct socket *socket) {
     }
     table.used = 0;
   }
-  uv_mutex_unlock(&table.lock);
+  unlock();
 }
 
 struct socket *socket_numbered(uv_os_sock_t number) {
