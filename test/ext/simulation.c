@@ -286,6 +286,8 @@ static void try_what_is_real(uv_timer_t *handle) {
   EXPECT_ERROR(uv_signal_start(&any[2].signal, (uv_signal_cb)never_called, SIGINT), UV_ENOTSUP);
   EXPECT_ERROR(uv_fs_event_start(&any[3].fs_event, (uv_fs_event_cb)never_called, ".", 0),
                UV_ENOTSUP);
+  EXPECT_ERROR(uv_pipe((uv_file[2]){0}, 0, 0), UV_ENOTSUP);
+  EXPECT_ERROR(uv_socketpair(SOCK_STREAM, 0, (uv_os_sock_t[2]){0}, 0, 0), UV_ENOTSUP);
   EXPECT_OK(uv_pipe_init(loop, &any[4].pipe, 0));
   EXPECT_ERROR(uv_pipe_open(&any[4].pipe, 1), UV_ENOTSUP);
   EXPECT_ERROR(uv_pipe_bind(&any[4].pipe, pipe_name()), UV_ENOTSUP);

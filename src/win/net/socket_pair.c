@@ -50,6 +50,8 @@ static int connect_pair(SOCKET listener, int type, int protocol, SOCKET pair[2])
 }
 
 int uv_socketpair(int type, int protocol, uv_os_sock_t socket_vector[2], int flags0, int flags1) {
+  if (simulated_loop(NULL))
+    return UV_ENOTSUP;
   SOCKET listener;
   SOCKET pair[2] = {INVALID_SOCKET, INVALID_SOCKET};
   int error = socket_create_blocking(AF_INET, type, protocol, &listener);

@@ -50,6 +50,8 @@ static int create_pair(unsigned server_flags, unsigned client_flags, bool inheri
 }
 
 int uv_pipe(uv_file fds[2], int read_flags, int write_flags) {
+  if (simulated_loop(NULL))
+    return UV_ENOTSUP;
   struct pair pair = {0};
   unsigned writer = UV_WRITABLE_PIPE | ((unsigned)write_flags & UV_NONBLOCK_PIPE);
   int error = create_pair((unsigned)read_flags, writer, false, &pair);
