@@ -50,6 +50,33 @@ WORLD_TEST(a_file_comes_back_through_a_pump_over_a_lossy_link) {
   EXPECT_OK(uv_fs_close(NULL, &request, file, NULL));
 }
 
+static void reset_a_pump_that_is_held_up(bool has_filters) {
+  static struct stream_end unread[2], ends[2];
+  static xuv_pump_t pump;
+  static char bytes[1 << 20];
+  uv_buf_t all = uv_buf_init(bytes, sizeof bytes);
+  connect_hosts(&client, &accepted);
+  make_memory(BOB, unread);
+  ends[0].top = STREAM_OF(&accepted);
+  ends[1].top = unread[0].top;
+  if (has_filters)
+    add_filters(ends, false);
+  EXPECT_OK(xuv_pump(&pump, ends[0].top, ends[1].top, note_pump));
+  EXPECT_OK(uv_write(&writing, STREAM_OF(&client), &all, 1, NULL));
+  EXPECT_EQ(run_out(), XUV_WORLD_STUCK);
+  EXPECT_OK(xuv_world_reset(world, alice, bob));
+  run_out();
+  EXPECT_NOTES("pump:ECONNRESET");
+}
+
+WORLD_TEST(a_pump_that_is_held_up_learns_of_a_reset) {
+  reset_a_pump_that_is_held_up(false);
+}
+
+WORLD_TEST(a_pump_that_is_held_up_learns_of_a_reset_under_a_filter) {
+  reset_a_pump_that_is_held_up(true);
+}
+
 static void note_scope(uv_handle_t *scope) {
   note_status(NULL, "scope", ((xuv_scope_t *)scope)->status);
 }

@@ -315,6 +315,8 @@ static void on_lower_event(struct attachment *attachment, enum stream_event even
   if (event == STREAM_READ_CANCELLED && !filter->input_status) {
     filter->input_status = UV_ECANCELED;
     retry_all(filter);
+  } else if (event == STREAM_INPUT_BROKE) {
+    attachments_notify(stream_of(&filter->user->stream), event, 0);
   } else if (event == STREAM_CLOSED) {
     filter->lower = NULL;
     if (handle_is_closing(filter->user))

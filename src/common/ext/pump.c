@@ -89,6 +89,14 @@ static void on_stall(uv_timer_t *timer) {
   finish(pump, error);
 }
 
+/* A clock that is not real would jump from one check to the next without end. So a simulated host
+ * checks once, and again at STREAM_INPUT_BROKE. */
+static void start_stall_checks(struct pump *pump) {
+  const struct loop *loop = handle_loop(pump->req->from);
+  if (loop->clock == XUV_CLOCK_REAL || loop->simulator)
+    uv_timer_start(&pump->stall, on_stall, STALL_CHECK_MS, loop->simulator ? 0 : STALL_CHECK_MS);
+}
+
 /* Frees the chunk, and returns its pump if that is still there. */
 static struct pump *retire(struct chunk *chunk) {
   struct pump *pump = chunk->pump;
@@ -141,8 +149,7 @@ static int forward(struct pump *pump, struct chunk *chunk, size_t size) {
   if (error)
     return error;
   stream_pause(req->from);
-  if (handle_loop(req->from)->clock == XUV_CLOCK_REAL) /* a virtual one would race ahead */
-    uv_timer_start(&pump->stall, on_stall, STALL_CHECK_MS, STALL_CHECK_MS);
+  start_stall_checks(pump);
   return RESULT_PENDING;
 }
 
@@ -165,7 +172,9 @@ static void on_closing_or_closed(struct pump *pump, enum stream_event event) {
 static void on_source_event(struct attachment *attachment, enum stream_event event, size_t size) {
   struct pump *pump = CONTAINER_OF(attachment, struct pump, on_source);
   (void)size;
-  if (event != STREAM_READ_CANCELLED)
+  if (event == STREAM_INPUT_BROKE && pump->chunk)
+    start_stall_checks(pump);
+  else if (event != STREAM_READ_CANCELLED)
     on_closing_or_closed(pump, event);
   else if (pump->state == PUMP_RUNNING && !handle_is_closing(pump->req->from))
     cancel(pump, true);

@@ -9,6 +9,7 @@ enum stream_event {
   STREAM_READ_BEGAN,     /* it has become READ_ACTIVE */
   STREAM_READ_CANCELLED, /* by uv_read_stop() or a close, not by the end of the input */
   STREAM_RECEIVED,       /* `size` bytes */
+  STREAM_INPUT_BROKE,    /* told only on a simulated host, where nothing may poll for it */
   STREAM_WRITE_BEGAN,    /* a write or a shutdown was made, with none before it */
   STREAM_SENT,           /* `size` bytes */
   STREAM_CONNECT_ENDED,  /* it has its result. This may be told twice. */

@@ -108,6 +108,7 @@ static void break_now(struct socket *socket, int error) {
     socket->has_peer = false;
   } else {
     tcp->state = TCP_BROKEN;
+    tcp->has_just_broken = true;
     socket->error = tcp->has_fin && error == UV_ECONNRESET ? UV_EPIPE : error;
   }
   connection_forget(socket);

@@ -44,9 +44,10 @@ struct connection {
   bool is_stalled; /* the peer's inbox is full */
   bool is_closed;  /* by its user: it lasts until all has arrived */
   bool is_blocking;
-  int connect_result; /* RESULT_PENDING unless it is to be reported */
-  int doom;           /* the error that is under way */
-  unsigned losses;    /* in a row */
+  bool has_just_broken; /* and its stream's attachments are yet to be told */
+  int connect_result;   /* RESULT_PENDING unless it is to be reported */
+  int doom;             /* the error that is under way */
+  unsigned losses;      /* in a row */
   uint64_t not_before;
 
   struct socket_keepalive keepalive;

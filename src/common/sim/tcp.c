@@ -1,5 +1,5 @@
 /* Simulated TCP as a stream sees it: the provider's calls and the stream's operations. */
-#include "io/stream.h"
+#include "io/attachment.h"
 #include "sim/socket.h"
 
 enum {
@@ -33,9 +33,14 @@ static bool wants_accept(const struct socket *socket) {
   return socket->tcp.backlog_size > 0 && !socket->tcp.has_offered;
 }
 
+static bool has_broken_while_paused(const struct socket *socket) {
+  return socket->tcp.has_just_broken &&
+         stream_of((uv_stream_t *)socket->handle)->reading == READ_PAUSED;
+}
+
 bool simulated_tcp_is_ready(const struct socket *socket) {
   return socket->tcp.connect_result != RESULT_PENDING || wants_accept(socket) ||
-         wants_read(socket) || wants_write(socket);
+         wants_read(socket) || wants_write(socket) || has_broken_while_paused(socket);
 }
 
 static void want(struct socket *socket, unsigned events, bool on) {
@@ -48,6 +53,11 @@ static void want(struct socket *socket, unsigned events, bool on) {
 /* Any callback may close the stream, which frees the socket. */
 void simulated_tcp_report(struct socket *socket) {
   uv_stream_t *stream = (uv_stream_t *)socket->handle;
+  if (socket->tcp.has_just_broken) {
+    socket->tcp.has_just_broken = false;
+    socket_update(socket);
+    attachments_notify(stream_of(stream), STREAM_INPUT_BROKE, 0);
+  }
   int result = socket->tcp.connect_result;
   if (result != RESULT_PENDING) {
     socket->tcp.connect_result = RESULT_PENDING;
