@@ -99,6 +99,18 @@ TEST(a_connect_that_fails_names_its_destination) {
   }
 }
 
+TEST(a_connect_that_fails_names_its_pipe) {
+  uv_pipe_t client;
+  uv_connect_t request = {0};
+  const char *name = pipe_name();
+  notice_all(loop);
+  EXPECT_OK(uv_pipe_init(loop, &client, 0));
+  uv_pipe_connect(&request, &client, name, connect_slowly);
+  AWAIT_NOTES(loop, "connect:ENOENT");
+  close_all(loop);
+  EXPECT_WITHIN(notice_of("connect"), name);
+}
+
 static void after_pump(xuv_pump_t *pump, int status) {
   (void)pump;
   take_time(MS);

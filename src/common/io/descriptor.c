@@ -1,8 +1,9 @@
 /* The calls that reach the OS object behind any kind of handle. */
 #include "io/descriptor.h"
 
+#include "base/memory.h"
+#include "io/attachment.h"
 #include "io/poll.h"
-#include "io/stream.h"
 #include "io/udp.h"
 
 static int udp_descriptor(const struct udp *udp, uv_os_fd_t *fd) {
@@ -72,7 +73,50 @@ static void describe_socket(struct description *description, const uv_handle_t *
     description_add_address(description, "to ", &address);
 }
 
+/* `label` comes first. '@' is the usual way to write the zero that begins an abstract name. */
+static void add_pipe_name(struct description *description, const char *label, const char *name,
+                          size_t size) {
+  description_add(description, "%s%c%.*s", label, name[0] ? name[0] : '@', (int)size - 1, name + 1);
+}
+
+/* Where a pipe is connecting to. The OS gives no name unless that succeeds. */
+struct sought_pipe {
+  struct attachment attachment;
+  struct stream *stream;
+  size_t size;
+  char name[];
+};
+
+static void free_when_connect_ends(struct attachment *attachment, enum stream_event event,
+                                   size_t size) {
+  struct sought_pipe *sought = (struct sought_pipe *)attachment;
+  (void)size;
+  if (event != STREAM_CONNECT_ENDED || stream_is_connecting(sought->stream))
+    return;
+  attachment_remove(sought->stream, attachment);
+  memory_free(sought);
+}
+
+void descriptor_note_sought_pipe(uv_pipe_t *pipe, const char *name, size_t size) {
+  size = SMALLER(size, DETAIL_SIZE);
+  struct sought_pipe *sought = size > 0 ? memory_allocate(sizeof *sought + size) : NULL;
+  if (!sought)
+    return;
+  sought->stream = stream_of((uv_stream_t *)pipe);
+  sought->size = size;
+  memcpy(sought->name, name, size);
+  attachment_add(sought->stream, &sought->attachment, free_when_connect_ends);
+}
+
 static void describe_pipe(struct description *description, const uv_pipe_t *pipe) {
+  const struct sought_pipe *sought = (struct sought_pipe *)attachment_find(
+      stream_of((const uv_stream_t *)pipe), free_when_connect_ends);
+  if (sought) {
+    add_pipe_name(description, "to ", sought->name, sought->size);
+    return;
+  }
+  if (!stream_has_descriptor(stream_of((const uv_stream_t *)pipe)))
+    return;
   char name[DETAIL_SIZE];
   size_t size = sizeof name;
   if (transport_pipe_name(pipe, false, name, &size) != 0 || size == 0) {
@@ -80,9 +124,7 @@ static void describe_pipe(struct description *description, const uv_pipe_t *pipe
     if (transport_pipe_name(pipe, true, name, &size) != 0 || size == 0)
       return;
   }
-  if (name[0] == '\0')
-    name[0] = '@'; /* the usual way to write an abstract name */
-  description_add(description, "%.*s", (int)size, name);
+  add_pipe_name(description, "", name, size);
 }
 
 void descriptor_describe(struct description *description, const void *handle,
@@ -93,6 +135,8 @@ void descriptor_describe(struct description *description, const void *handle,
     handle = ((const xuv_stream_t *)handle)->lower;
     type = handle_of(handle)->type;
   }
+  if (type == UV_NAMED_PIPE)
+    describe_pipe(description, handle);
   if (find_descriptor(handle, &fd) != 0) {
     if (destination)
       description_add_address(description, "to ", destination);
@@ -100,8 +144,6 @@ void descriptor_describe(struct description *description, const void *handle,
   }
   if (type == UV_TCP || type == UV_UDP)
     describe_socket(description, handle, socket_from_fd(fd), destination);
-  else if (type == UV_NAMED_PIPE)
-    describe_pipe(description, handle);
   if (!handle_loop(handle)->simulator)
     description_add(description, "(fd %ld)", (long)(intptr_t)fd);
 }

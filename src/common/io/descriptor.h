@@ -9,4 +9,7 @@
 void descriptor_describe(struct description *description, const void *handle,
                          const struct sockaddr *destination);
 
+/* Has `pipe` described by this name until its connect ends, if there is memory. */
+void descriptor_note_sought_pipe(uv_pipe_t *pipe, const char *name, size_t size);
+
 #endif

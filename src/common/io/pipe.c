@@ -1,4 +1,5 @@
 /* Pipe handles: pipes, Unix sockets and Windows named pipes. */
+#include "io/descriptor.h"
 #include "io/stream.h"
 
 int uv_pipe_init(uv_loop_t *loop, uv_pipe_t *handle, int ipc) {
@@ -51,6 +52,13 @@ static int check_connectable(uv_connect_t *req, uv_pipe_t *handle) {
   return request_check(handle_loop(handle), req);
 }
 
+static void start_connect(uv_connect_t *req, uv_pipe_t *handle, const char *name, size_t length,
+                          uv_connect_cb cb, int status) {
+  if (UNLIKELY(handle_loop(handle)->observer))
+    descriptor_note_sought_pipe(handle, name, length);
+  connect_start(stream_of((uv_stream_t *)handle), req, cb, status, NULL);
+}
+
 int uv_pipe_connect2(uv_connect_t *req, uv_pipe_t *handle, const char *name, size_t namelen,
                      unsigned int flags, uv_connect_cb cb) {
   int status = namelen > 0 ? check_name(name, namelen, flags) : UV_EINVAL;
@@ -63,7 +71,7 @@ int uv_pipe_connect2(uv_connect_t *req, uv_pipe_t *handle, const char *name, siz
     status = transport_pipe_connect(handle, name, namelen);
   if (!status)
     stream_allow(handle, UV_READABLE | UV_WRITABLE);
-  connect_start(stream_of((uv_stream_t *)handle), req, cb, status, NULL);
+  start_connect(req, handle, name, namelen, cb, status);
   return 0;
 }
 
@@ -78,11 +86,12 @@ static void deliver_refusal(struct loop *loop, struct mail *mail) {
 /* It returns nothing, so every error has to reach the callback. */
 void uv_pipe_connect(uv_connect_t *req, uv_pipe_t *handle, const char *name, uv_connect_cb cb) {
   struct loop *loop = handle_loop(handle);
-  int error = uv_pipe_connect2(req, handle, name, name ? strlen(name) : 0, 0, cb);
+  size_t length = name ? strlen(name) : 0;
+  int error = uv_pipe_connect2(req, handle, name, length, 0, cb);
   if (!error || error == UV_EBUSY)
     return;
   if (check_connectable(req, handle) == 0) {
-    connect_start(stream_of((uv_stream_t *)handle), req, cb, error, NULL);
+    start_connect(req, handle, name, length, cb, error);
     return;
   }
   struct request *request = request_of((uv_req_t *)req);
