@@ -32,7 +32,8 @@ enum sample_state {
   SAMPLE_FREE,
   SAMPLE_WANTED,
   SAMPLE_TAKING,
-  SAMPLE_TAKEN
+  SAMPLE_TAKEN,
+  SAMPLE_TOO_LATE /* it is still being taken, and the handler will make it free */
 };
 
 static struct {
@@ -60,7 +61,8 @@ static void on_signal(int signum, siginfo_t *details, void *context) {
       change_state(SAMPLE_WANTED, SAMPLE_TAKING)) {
     sample.top = (uintptr_t)context;
     sample.count = UNWIND(sample.calls); /* NOLINT(*-signal-handler,cert-sig30-c): loaded below */
-    atomic_store(&sample.state, SAMPLE_TAKEN);
+    if (!change_state(SAMPLE_TAKING, SAMPLE_TAKEN))
+      atomic_store(&sample.state, SAMPLE_FREE);
   }
   errno = saved;
 }
@@ -90,7 +92,7 @@ static uintptr_t unwind(const struct thread_probe *thread, struct stack *stack) 
   atomic_store(&sample.thread, thread->id);
   ask_thread(thread);
   atomic_store(&sample.thread, 0);
-  if (change_state(SAMPLE_WANTED, SAMPLE_FREE) || atomic_load(&sample.state) != SAMPLE_TAKEN)
+  if (change_state(SAMPLE_WANTED, SAMPLE_FREE) || change_state(SAMPLE_TAKING, SAMPLE_TOO_LATE))
     return 0;
   for (int call = HANDLER_CALLS; call < sample.count; call++)
     stack->places[stack->count++] = (uintptr_t)sample.calls[call] - (call > HANDLER_CALLS);
