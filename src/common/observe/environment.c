@@ -76,8 +76,6 @@ void observer_loop_opened(struct loop *loop) {
   uv_once(&once, read_environment);
   if (requested.observe.slow > 0 || requested.observe.flags != 0 || trace_is_on())
     xuv_observe(loop->public, &requested.observe); /* without the memory, it goes unobserved */
-  if (loop->simulator)
-    return;
   if (requested.wants_chaos) {
     uint64_t seed = requested.seed + ((uint64_t)atomic_fetch_add(&loops, 1) << 32);
     complain("XUV_CHAOS", "xuv_chaos_start", library_start_chaos(loop->public, seed));
