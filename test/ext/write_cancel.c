@@ -90,6 +90,38 @@ TEST(a_shutdown_follows_a_cancelled_write_through_a_filter) {
   close_all(loop);
 }
 
+static ssize_t pass_on(xuv_stream_t *filter, const uv_buf_t buffers[], unsigned count) {
+  ssize_t size = 0;
+  EXPECT_OK(xuv_filter_write(filter, buffers, count));
+  for (unsigned i = 0; i < count; i++)
+    size += (ssize_t)buffers[i].len;
+  return size;
+}
+
+TEST(writes_that_a_filter_was_offered_together_are_cancelled_one_by_one) {
+  static const xuv_stream_ops_t ops = {.write = pass_on};
+  xuv_stream_t pair[2] = {0}, filter = {0};
+  uv_buf_t first = bulk_part(0, 5000), second = bulk_part(5000, 1 << 20);
+  EXPECT_OK(xuv_stream_pair(loop, &pair[0], &pair[1], 1000));
+  EXPECT_OK(xuv_filter_init(&filter, STREAM_OF(&pair[0]), &ops));
+  EXPECT_OK(xuv_stream_set_cork(STREAM_OF(&filter), 1));
+  EXPECT_OK(uv_write(&w1, STREAM_OF(&filter), &first, 1, note_write));
+  EXPECT_OK(uv_write(&w2, STREAM_OF(&filter), &second, 1, note_write));
+  EXPECT_OK(uv_write(&w3, STREAM_OF(&filter), text_buffer("never"), 1, note_write));
+  EXPECT_OK(xuv_stream_set_cork(STREAM_OF(&filter), 0));
+  EXPECT_OK(uv_cancel((uv_req_t *)&w3));
+  EXPECT_OK(uv_cancel((uv_req_t *)&w2));
+  settle(loop);
+  EXPECT_NOTES("w3:write:ECANCELED w2:write:ECANCELED");
+  EXPECT_EQ(uv_write_nwritten(&w3), 0);
+  EXPECT_EQ(uv_write_nwritten(&w2), 65536 - 5000);
+  EXPECT_EQ(filter.write_queue_size, 5000);
+  EXPECT_OK(uv_read_start(STREAM_OF(&pair[1]), lend_buffer, bulk_read));
+  AWAIT_NOTES(loop, "w1:write:ok");
+  RUN_UNTIL(loop, bulk_received() == 65536);
+  close_all(loop);
+}
+
 TEST(a_write_that_a_close_ends_tells_what_it_sent) {
   make_memory(loop, ends);
   EXPECT_OK(uv_write(&w1, ends[0].top, bulk_buffer(), 1, note_write));

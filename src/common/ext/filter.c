@@ -240,12 +240,8 @@ static ssize_t write_filtered(uv_stream_t *stream, const uv_buf_t *buffers, unsi
   return status && (size > 0 || status != RESULT_PENDING) ? status : size;
 }
 
-/* What the filter has taken cannot be given back, so it counts as written. */
-static void interrupt(uv_stream_t *stream) {
-  struct output *output = filter_of(stream)->unsent;
-  ssize_t taken = output->completes;
-  output->completes = 0;
-  stream_account_write(stream, taken);
+static ssize_t *copied(uv_stream_t *stream) {
+  return &filter_of(stream)->unsent->completes;
 }
 
 /* A write is over only when the lower stream has its output, which cannot be known beforehand. */
@@ -339,7 +335,7 @@ int xuv_filter_init(xuv_stream_t *stream, uv_stream_t *lower, const xuv_stream_o
       .try_write = try_write,
       .shutdown = shut_down,
       .close = close_filter,
-      .interrupt = interrupt,
+      .copied = copied,
       .send_backlog = send_backlog,
       .input_error = input_error,
   };

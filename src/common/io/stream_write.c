@@ -303,6 +303,25 @@ size_t uv_write_nwritten(const uv_write_t *req) {
   return write_of(req)->sent;
 }
 
+/* What has been copied cannot be given back, so its part of that counts as written. */
+static void withdraw_copied(struct stream *stream, struct write *write) {
+  ssize_t *copied = stream->operations->copied(stream_public(stream));
+  size_t size = (size_t)*copied;
+  for (struct write *ahead = first_unsent(stream); ahead != write; ahead = next_write(ahead))
+    size -= SMALLER(size, size_left(ahead));
+  size = SMALLER(size, size_left(write));
+  *copied -= (ssize_t)size;
+  if (*copied == 0)
+    stream->writing = WRITE_READY;
+  stream->write_queue_size -= size;
+  if (size > 0)
+    attachments_notify(stream, STREAM_SENT, size);
+  if (consume(write, &size))
+    request_queue_withdraw(&stream->writes, request_in(write), 0);
+  else
+    withdraw(stream, write);
+}
+
 int write_cancel(uv_write_t *req) {
   struct write *write = write_of(req);
   struct stream *stream = stream_of(req->handle);
@@ -312,6 +331,11 @@ int write_cancel(uv_write_t *req) {
     return 0;
   if (stream->writing != WRITE_LENT || !write->begun) {
     withdraw(stream, write);
+    stream_schedule(stream);
+    return 0;
+  }
+  if (stream->operations->copied && !handle_is_closing(stream)) {
+    withdraw_copied(stream, write);
     stream_schedule(stream);
     return 0;
   }

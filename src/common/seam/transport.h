@@ -59,6 +59,10 @@ struct stream_operations {
   /* The write that is pending has been cancelled. Ends it soon, with the count that has gone. */
   void (*interrupt)(uv_stream_t *stream);
 
+  /* In place of that, if the bytes that are pending have been copied: the count that it is going to
+   * report. A cancel takes its write's part off that, and nothing is reported if 0 is left. */
+  ssize_t *(*copied)(uv_stream_t *stream);
+
   /* It is going to another loop: gives up what it has in this one besides its place in the poller.
    */
   void (*leave)(uv_stream_t *stream);
