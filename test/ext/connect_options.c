@@ -89,6 +89,35 @@ TEST(a_failed_lookup_cancels_the_writes_and_leaves_the_handle_fit_for_another) {
   close_all(loop);
 }
 
+static void try_again(uv_connect_t *failed, int status) {
+  static uv_write_t again = {.data = "again"};
+  note_connect(failed, status);
+  EXPECT_OK(connect_with(client.loop, (xuv_connect_options_t){.resolve = resolve_now}));
+  EXPECT_OK(uv_write(&again, STREAM_OF(&client), text_buffer("again"), 1, note_write));
+}
+
+TEST(a_failure_spares_the_writes_of_a_connect_that_its_callback_starts) {
+  xuv_connect_options_t options = {.resolve = resolve_now, .family = AF_INET6};
+  port = tcp_listener(loop, &server, accept_client);
+  EXPECT_OK(uv_tcp_init(loop, &client));
+  EXPECT_OK(xuv_tcp_connect_with(&request, &client, "db", "sql", &options, try_again));
+  EXPECT_OK(uv_write(&early, STREAM_OF(&client), text_buffer("early"), 1, note_write));
+  AWAIT_NOTES(loop, "connect:EAI_NODATA write:ECANCELED connect:ok again:write:ok");
+  RUN_UNTIL(loop, accepted.loop);
+  EXPECT_OK(uv_read_start(STREAM_OF(&accepted), lend_buffer, note_read));
+  AWAIT_NOTES(loop, "read:again");
+  close_all(loop);
+}
+
+TEST(a_handle_that_is_connecting_by_name_accepts_no_client) {
+  EXPECT_OK(
+      connect_with(loop, (xuv_connect_options_t){.resolve = resolve_later, .family = AF_INET}));
+  EXPECT_ERROR(uv_accept(STREAM_OF(&server), STREAM_OF(&client)), UV_EBUSY);
+  answer(lookups[1]);
+  AWAIT_NOTES(loop, "db:sql:v4 connect:ok");
+  close_all(loop);
+}
+
 TEST(a_resolver_that_never_answers_in_time_meets_the_deadline) {
   EXPECT_OK(
       connect_with(loop, (xuv_connect_options_t){.resolve = resolve_later, .family = AF_INET}));

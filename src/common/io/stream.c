@@ -142,12 +142,15 @@ static void advance_shutdown(struct stream *stream) {
     DISPATCH(loop, "shutdown", req->cb, req, SMALLER(request_of((uv_req_t *)req)->status, 0));
 }
 
-/* Returns whether the writes that waited for the connection have ended with it. */
+/* Returns whether the writes that waited for the connection have ended with it. As in libuv a
+ * failure also ends those that its callback makes, unless they are for a new connect by name. */
 static bool advance_connect(struct stream *stream) {
+  if (request_of((uv_req_t *)stream->connect)->status)
+    writes_fail(stream, UV_ECANCELED);
   int status = connect_finish(stream);
   if (handle_is_closing(stream))
     return handle_has(stream, HANDLE_CLOSED);
-  if (status)
+  if (status && !stream_awaits_socket(stream))
     writes_fail(stream, UV_ECANCELED);
   return status != 0;
 }

@@ -105,6 +105,13 @@ static inline bool stream_is_connecting(const void *any) {
   return stream_of(any)->role == ROLE_CONNECTING;
 }
 
+/* As while it connects by name. */
+static inline bool stream_awaits_socket(const void *any) {
+  const struct stream *stream = stream_of(any);
+  return stream_is_connecting(stream) && !stream_has_descriptor(stream) &&
+         request_of((uv_req_t *)stream->connect)->status == RESULT_PENDING;
+}
+
 static inline bool stream_is_listening(const void *any) {
   return stream_of(any)->role == ROLE_LISTENING;
 }

@@ -149,6 +149,8 @@ int uv_accept(uv_stream_t *server, uv_stream_t *client) {
   if (!can_receive || server->type == UV_STREAM || handle_is_closing(client) ||
       client->loop != server->loop || provider_of(client)->create != provider_of(server)->create)
     return UV_EINVAL;
+  if (client->type == UV_TCP && stream_awaits_socket(client))
+    return UV_EBUSY;
   int error = provider_of(server)->accept(server, (uv_handle_t *)client);
   if (error)
     return error;

@@ -63,18 +63,12 @@ int tcp_apply_options(uv_tcp_t *handle) {
   return error ? error : apply_options(handle, socket);
 }
 
-/* As while it connects by name. */
-static bool awaits_socket(const uv_tcp_t *handle) {
-  const struct stream *stream = stream_of_tcp(handle);
-  return stream_is_connecting(stream) &&
-         request_of((uv_req_t *)stream->connect)->status == RESULT_PENDING;
-}
-
 static int ensure_socket(uv_tcp_t *handle, int family, uv_os_sock_t *socket) {
   if (tcp_socket(handle, socket) == 0)
     return 0;
-  int error =
-      awaits_socket(handle) ? UV_EBUSY : provider_of(handle)->create(family, SOCK_STREAM, socket);
+  int error = stream_awaits_socket(handle)
+                  ? UV_EBUSY
+                  : provider_of(handle)->create(family, SOCK_STREAM, socket);
   if (error)
     return error;
   error = apply_options(handle, *socket);
@@ -108,7 +102,7 @@ int uv_tcp_init(uv_loop_t *loop, uv_tcp_t *handle) {
 int uv_tcp_open(uv_tcp_t *handle, uv_os_sock_t sock) {
   if (handle_is_closing(handle))
     return UV_EINVAL;
-  int error = awaits_socket(handle) ? UV_EBUSY : apply_options(handle, sock);
+  int error = stream_awaits_socket(handle) ? UV_EBUSY : apply_options(handle, sock);
   if (!error)
     error = provider_of(handle)->open_stream((uv_stream_t *)handle, sock, SOCKET_FOREIGN);
   if (!error)
