@@ -169,6 +169,36 @@ TEST(a_udp_handle_that_coalesces_moves_with_its_runs) {
   close_both();
 }
 
+TEST(a_receiver_of_runs_moves_whatever_its_handle_says_of_batches) {
+  uv_udp_t receiver;
+  open_other();
+  EXPECT_OK(uv_udp_init_ex(loop, &receiver, UV_UDP_RECVMMSG));
+  EXPECT_OK(uv_udp_bind(&receiver, loopback(0), 0));
+  EXPECT_OK(xuv_udp_recv_start(&receiver, lend_buffer, note_run, 0));
+  move_over(&receiver);
+  close_both();
+}
+
+static void move_on_write(uv_write_t *write, int status) {
+  EXPECT_ERROR(status, UV_ECANCELED);
+  EXPECT_OK(start_move(write->handle));
+}
+
+TEST(a_pause_that_chaos_has_made_does_not_hinder_a_move) {
+  for (uint64_t seed = 1; seed <= 8; seed++) {
+    uv_write_t write;
+    open_other();
+    tcp_pair(loop, &client, &accepted);
+    EXPECT_OK(xuv_chaos_start(loop, seed));
+    EXPECT_OK(uv_write(&write, STREAM_OF(&client), bulk_buffer(), 1, move_on_write));
+    EXPECT_OK(uv_cancel((uv_req_t *)&write));
+    RUN_UNTIL(loop, uv_is_closing(HANDLE_OF(&client)));
+    uv_run(loop, UV_RUN_DEFAULT);
+    AWAIT_NOTES(&other, "move:ok");
+    close_both();
+  }
+}
+
 TEST(a_stream_moves_once_its_stalled_write_has_been_cancelled) {
   uv_write_t write = {0};
   open_other();

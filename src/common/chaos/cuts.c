@@ -76,7 +76,7 @@ static void end_pause(struct loop *loop, struct mail *mail) {
 static void on_paused_event(struct attachment *attachment, enum stream_event event, size_t size) {
   struct pause *pause = (struct pause *)attachment;
   (void)size;
-  if (event != STREAM_CLOSING)
+  if (event != STREAM_CLOSING && event != STREAM_LEAVING)
     return;
   mail_withdraw(handle_loop(pause->stream), &pause->mail);
   free_pause(pause);
@@ -89,6 +89,7 @@ static void begin_pause(struct stream *stream) {
   pause->stream = stream;
   pause->mail.deliver = end_pause;
   attachment_add(stream, &pause->attachment, on_paused_event);
+  pause->attachment.may_move = true;
   mail_post(handle_loop(stream), &pause->mail);
 }
 

@@ -83,7 +83,8 @@ static int stop_stream(struct stream *stream) {
 /* Stopping a receiver of batches, from its callback, would drop the rest of a batch. */
 static int stop_udp(struct udp *udp) {
   uv_os_sock_t socket;
-  if (udp->send_queue_count > 0 || (udp->recv_cb && handle_has(udp, UDP_BATCHED)))
+  bool receives_batches = udp->recv_cb && !udp->receiver && handle_has(udp, UDP_BATCHED);
+  if (udp->send_queue_count > 0 || receives_batches)
     return UV_EBUSY;
   if (udp_socket(udp, &socket) != 0)
     return UV_ENOTCONN;
