@@ -92,6 +92,22 @@ TEST(if_the_keeper_is_killed_so_is_the_childs_group) {
   EXPECT_EQ(job.signal, SIGKILL);
 }
 
+TEST(asking_whether_a_tree_is_alive_leaves_room_for_a_signal) {
+  start("echo $PPID; exec sleep 60");
+  pid_t keeper = (pid_t)strtol(job.text, NULL, 10);
+  EXPECT(keeper > 1 && keeper != getpid());
+  EXPECT_OK(kill(keeper, SIGSTOP)); /* as if it had no processor */
+  int error = 0;
+  for (int i = 0; i < 2000 && !error; i++)
+    error = uv_process_kill(&job.process, 0);
+  if (!error)
+    error = uv_process_kill(&job.process, SIGTERM);
+  EXPECT_OK(kill(keeper, SIGCONT));
+  EXPECT_OK(error);
+  job_finish(&job);
+  EXPECT_EQ(job.signal, SIGTERM);
+}
+
 TEST(a_fork_that_closes_the_handle_leaves_the_tree_alone) {
   start("echo; read line; echo $line");
   int status;

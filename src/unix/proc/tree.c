@@ -42,10 +42,9 @@ static int read_word(struct kept_tree *self, int flags) {
   return 0;
 }
 
-static int write_byte(struct kept_tree *self, int value) {
-  unsigned char byte = (unsigned char)value;
+static int write_bytes(struct kept_tree *self, const void *bytes, size_t size) {
   ssize_t count;
-  SET_UNINTERRUPTED(count, send(self->channel.fd, &byte, 1, MSG_NOSIGNAL | MSG_DONTWAIT));
+  SET_UNINTERRUPTED(count, send(self->channel.fd, bytes, size, MSG_NOSIGNAL | MSG_DONTWAIT));
   return (int)SMALLER(count, 0);
 }
 
@@ -107,7 +106,9 @@ static int kill_tree(struct tree *tree, struct child *child, int signum) {
   struct kept_tree *self = (struct kept_tree *)tree;
   if (signum < 0 || signum >= NSIG)
     return UV_EINVAL;
-  int error = self->channel.fd < 0 ? UV_EPIPE : write_byte(self, signum);
+  /* An empty send finds out whether the keeper is there, and takes no room from a signal. */
+  unsigned char byte = (unsigned char)signum;
+  int error = self->channel.fd < 0 ? UV_EPIPE : write_bytes(self, &byte, signum > 0 ? 1 : 0);
   return error == UV_EPIPE || error == UV_ECONNRESET ? UV_ESRCH : error;
 }
 
@@ -151,7 +152,7 @@ static pid_t launch_by_keeper(struct launch *launch, void *context) {
     descriptor_close(launch->slots[STDIN_FILENO].child_end);
     launch->slots[STDIN_FILENO].child_end = -1;
   }
-  error = self->keeper < 0 ? self->keeper : write_byte(self, 0);
+  error = self->keeper < 0 ? self->keeper : write_bytes(self, "", 1);
   if (!error)
     error = read_word(self, 0);
   if (!error && self->word > 0)
