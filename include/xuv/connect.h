@@ -69,7 +69,8 @@ typedef struct xuv_credentials_s {
 
 /** Gives the peer of a connected Unix socket, or of a Windows named pipe.
  *  @return 0, UV_EINVAL, UV_EBADF if the handle is not open, UV_ENOTCONN, or UV_ENOTSOCK if it is
- *          some other kind of file. */
+ *          some other kind of file. On Windows, UV_EBUSY while a write waits on a pipe that is not
+ *          overlapped. */
 UV_EXTERN int xuv_pipe_peer_credentials(const uv_pipe_t *handle, xuv_credentials_t *peer);
 
 #ifdef __cplusplus

@@ -24,7 +24,8 @@ typedef struct xuv_alive_s {
 /** Visits one reason. It may close handles and cancel requests, but must start nothing. */
 typedef void (*xuv_alive_cb)(const xuv_alive_t *alive, void *arg);
 
-/** Calls `cb` now for each active, referenced handle, each closing handle and each request.
+/** Calls `cb` now for each active, referenced handle, each closing handle and each request, and
+ *  for queued tasks, posts and references.
  *  @return 0, or UV_EINVAL if `cb` is NULL. */
 UV_EXTERN int xuv_walk_alive(uv_loop_t *loop, xuv_alive_cb cb, void *arg);
 

@@ -74,7 +74,7 @@ typedef struct xuv_host_options_s {
   const char *name;     /**< What lookups find it by: 1 to 253 letters, digits, '-', '_' or '.'. */
   const char *address;  /**< IPv4. NULL is the first free one from 10.0.0.1 on. */
   const char *address6; /**< IPv6, or NULL for none beside ::1. */
-  uint64_t job_time;    /**< The longest that a job, file request or lookup takes; 0 is 1 ms. */
+  uint64_t job_time;    /**< The most for a job, file request or lookup: up to a day; 0 is 1 ms. */
   xuv_host_cb start_cb; /**< Opens handles on the new loop, at creation and at each restart. */
   uv_close_cb close_cb; /**< For each handle that a crash has to close. */
   xuv_host_cb end_cb;   /**< After a crash has closed the loop: frees what is left. */

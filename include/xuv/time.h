@@ -27,7 +27,7 @@ UV_EXTERN int xuv_timer_start_ns(uv_timer_t *timer, uv_timer_cb cb, uint64_t tim
  *          UV_ENOTSUP on NetBSD and illumos, which promise no such clock. */
 UV_EXTERN int xuv_timer_count_sleep(uv_timer_t *timer, int on);
 
-/** What moves a loop's time. uv_hrtime() is always real. */
+/** What moves a loop's time. uv_hrtime() is real, except on a simulated host. */
 typedef enum {
   XUV_CLOCK_REAL,    /**< The OS's monotonic clock; the default. */
   XUV_CLOCK_VIRTUAL, /**< Jumps to the next timer when no I/O is ready and no pool job is pending.

@@ -50,7 +50,7 @@ UV_EXTERN int xuv_stream_init(uv_loop_t *loop, xuv_stream_t *stream, const xuv_s
  *  @return 0, or UV_EINVAL for other events. */
 UV_EXTERN int xuv_stream_ready(xuv_stream_t *stream, int events);
 
-/** Makes a stream that lies over `lower`, which may still be connecting to an address. Its
+/** Makes a stream that lies over `lower`, which may still be connecting, even by name. Its
  *  callbacks move bytes with xuv_filter_read() and xuv_filter_write(), and are tried again
  *  whenever `lower` has news. `lower` is read only while the filter has use for its bytes.
  *

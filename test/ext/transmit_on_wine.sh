@@ -6,7 +6,7 @@
   /v Version /d win2003 /f
 cp "$root/build/mingw64/test/ext_stream.exe" stream_on_server.exe
 for name in file_ranges_keep_their_place_among_other_writes \
-  a_bad_file_range_fails_only_its_own_write; do
+  nothing_is_sent_after_a_file_that_falls_short; do
   WINEDEBUG=-all,+winsock "$root/scripts/wine" stream_on_server.exe $name 2>trace ||
     fail "$(grep -v :winsock: trace)"
   grep -q 'TransmitFile socket' trace || fail "$name did not call TransmitFile()"

@@ -8,8 +8,8 @@
 exports() {
   x86_64-w64-mingw32-objdump -p "$1" | grep -c '^.\[ *[0-9]*\] uv_'
 }
-expect_equal "$(exports "$moved/bin/libxuv.dll")" 318
-expect_equal "$(exports "$libdir/xuv/libuv.dll")" 318
+expect_equal "$(exports "$moved/bin/libxuv.dll")" 319
+expect_equal "$(exports "$libdir/xuv/libuv.dll")" 319
 
 set -- --toolchain "$root/cmake/toolchains/mingw64.cmake" -DCMAKE_EXE_LINKER_FLAGS=
 build_project find-package "$@" -DCMAKE_PREFIX_PATH="$moved"

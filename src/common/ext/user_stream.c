@@ -4,6 +4,8 @@
 
 #include <limits.h>
 
+#include "io/descriptor.h"
+
 void user_stream_hold(struct user_stream *user) {
   if (user->holds++ == 0)
     handle_hold(user);
@@ -139,7 +141,7 @@ void user_stream_close(uv_stream_t *stream) {
 
 int xuv_stream_init(uv_loop_t *loop, xuv_stream_t *stream, const xuv_stream_ops_t *ops) {
   static const struct handle_kind kind = {UV_STREAM, stream_close, stream_finish_close,
-                                          stream_describe};
+                                          stream_describe, descriptor_describe};
   static const struct stream_operations operations = {
       .arm = user_stream_arm,
       .disarm = disarm,

@@ -4,7 +4,7 @@
 
 int uv_pipe_init(uv_loop_t *loop, uv_pipe_t *handle, int ipc) {
   static const struct handle_kind kind = {UV_NAMED_PIPE, stream_close, stream_finish_close,
-                                          stream_describe};
+                                          stream_describe, descriptor_describe};
   handle->ipc = ipc;
   handle->pipe_fname = NULL;
   stream_init(loop, (uv_stream_t *)handle, &kind);
@@ -95,6 +95,7 @@ void uv_pipe_connect(uv_connect_t *req, uv_pipe_t *handle, const char *name, uv_
     return;
   }
   struct request *request = request_of((uv_req_t *)req);
+  loop->describers[UV_CONNECT] = connect_describe;
   request_start(loop, request, UV_CONNECT);
   req->handle = (uv_stream_t *)handle;
   req->cb = cb;

@@ -19,7 +19,7 @@ static void describe(const uv_handle_t *handle, struct description *description)
 }
 
 int uv_poll_init_socket(uv_loop_t *loop, uv_poll_t *handle, uv_os_sock_t socket) {
-  static const struct handle_kind kind = {UV_POLL, close_poll, NULL, describe};
+  static const struct handle_kind kind = {UV_POLL, close_poll, NULL, describe, descriptor_describe};
   if (loop_of(loop)->simulator)
     return UV_ENOTSUP;
   handle_init(loop, handle, &kind);

@@ -156,8 +156,8 @@ void connect_abort(struct stream *stream, int status);
 /* Calls the callback of a connect that has its result, and returns that. */
 int connect_finish(struct stream *stream);
 
-/* Where `req` leads, which it stores in `address`, or NULL. */
-const struct sockaddr *connect_destination(const uv_connect_t *req, union socket_address *address);
+/* The loop's describer of connects. */
+void connect_describe(const uv_req_t *any, struct description *description);
 
 /* stream_read.c */
 

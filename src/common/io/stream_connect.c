@@ -2,6 +2,7 @@
 #include "base/address.h"
 #include "base/memory.h"
 #include "io/attachment.h"
+#include "io/descriptor.h"
 #include "io/provider.h"
 #include "io/udp.h"
 
@@ -51,6 +52,7 @@ static void forget_destination(const uv_connect_t *req) {
 void connect_start(struct stream *stream, uv_connect_t *req, uv_connect_cb cb, int status,
                    const struct sockaddr *destination) {
   keep_destination(req, destination);
+  handle_loop(stream)->describers[UV_CONNECT] = connect_describe;
   request_start(handle_loop(stream), req, UV_CONNECT);
   request_of((uv_req_t *)req)->status = status ? status : RESULT_PENDING;
   req->cb = cb;
@@ -65,7 +67,8 @@ void connect_set_destination(struct stream *stream, const struct sockaddr *desti
   keep_destination(stream->connect, destination);
 }
 
-const struct sockaddr *connect_destination(const uv_connect_t *req, union socket_address *address) {
+static const struct sockaddr *destination_of(const uv_connect_t *req,
+                                             union socket_address *address) {
   const struct stream *stream = stream_of(req->handle);
   if (!stream_is_connecting(stream) || stream->connect != req)
     return NULL;
@@ -74,6 +77,14 @@ const struct sockaddr *connect_destination(const uv_connect_t *req, union socket
     return NULL;
   memcpy((char *)address + PART_SIZE, destination_rest(req, size), size);
   return &address->any;
+}
+
+void connect_describe(const uv_req_t *any, struct description *description) {
+  const uv_connect_t *req = (const uv_connect_t *)any;
+  union socket_address address;
+  bool has_peer = request_of(any)->status == 0;
+  descriptor_describe(description, req->handle, has_peer ? NULL : destination_of(req, &address));
+  description->callback = (any_function)req->cb;
 }
 
 /* The first result stands. */

@@ -2,6 +2,7 @@
 #include "base/address.h"
 #include "base/memory.h"
 #include "io/attachment.h"
+#include "io/descriptor.h"
 #include "io/provider.h"
 
 /* For the times that the user does not name. */
@@ -81,7 +82,7 @@ static int ensure_socket(uv_tcp_t *handle, int family, uv_os_sock_t *socket) {
 
 int uv_tcp_init_ex(uv_loop_t *loop, uv_tcp_t *handle, unsigned int flags) {
   static const struct handle_kind kind = {UV_TCP, stream_close, stream_finish_close,
-                                          stream_describe};
+                                          stream_describe, descriptor_describe};
   if (flags != AF_UNSPEC && flags != AF_INET && flags != AF_INET6)
     return UV_EINVAL;
   if (!loop_of(loop)->provider)

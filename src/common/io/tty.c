@@ -1,4 +1,5 @@
 /* Terminal handles: streams that also have a mode and a size. */
+#include "io/descriptor.h"
 #include "io/stream.h"
 #include "seam/terminal.h"
 
@@ -8,7 +9,8 @@ static void close_tty(uv_handle_t *handle) {
 }
 
 int uv_tty_init(uv_loop_t *loop, uv_tty_t *tty, uv_file fd, int readable) {
-  static const struct handle_kind kind = {UV_TTY, close_tty, stream_finish_close, stream_describe};
+  static const struct handle_kind kind = {UV_TTY, close_tty, stream_finish_close, stream_describe,
+                                          descriptor_describe};
   (void)readable;
   if (loop_of(loop)->simulator)
     return UV_ENOTSUP;

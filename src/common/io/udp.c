@@ -50,7 +50,8 @@ static void describe(const uv_handle_t *handle, struct description *description)
 }
 
 int uv_udp_init_ex(uv_loop_t *loop, uv_udp_t *handle, unsigned int flags) {
-  static const struct handle_kind kind = {UV_UDP, close_udp, udp_finish_close, describe};
+  static const struct handle_kind kind = {UV_UDP, close_udp, udp_finish_close, describe,
+                                          descriptor_describe};
   struct udp *udp = udp_of(handle);
   int family = (int)(flags & FAMILY_BITS);
   if ((family != AF_UNSPEC && family != AF_INET && family != AF_INET6) ||

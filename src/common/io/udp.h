@@ -86,7 +86,4 @@ void udp_resume_sending(struct udp *udp);
 /* Cancels the sends of a handle whose close callback is next. */
 void udp_finish_close(uv_handle_t *handle);
 
-/* Where a send that still waits its turn is to go, or NULL. */
-const struct sockaddr *udp_send_destination(const uv_udp_send_t *req);
-
 #endif

@@ -2,6 +2,7 @@
 #include <limits.h>
 
 #include "base/memory.h"
+#include "io/descriptor.h"
 #include "io/udp.h"
 
 /* The address and buffers of a send that has to wait. */
@@ -65,9 +66,12 @@ static void settle(struct udp *udp, int status) {
   request_queue_settle(&udp->sends, status);
 }
 
-const struct sockaddr *udp_send_destination(const uv_udp_send_t *req) {
-  bool is_waiting = request_of((const uv_req_t *)req)->status == RESULT_PENDING;
-  return is_waiting ? address_of(state_of(req)->saved) : NULL;
+static void describe(const uv_req_t *any, struct description *description) {
+  const uv_udp_send_t *req = (const uv_udp_send_t *)any;
+  bool is_waiting = request_of(any)->status == RESULT_PENDING;
+  descriptor_describe(description, req->handle,
+                      is_waiting ? address_of(state_of(req)->saved) : NULL);
+  description->callback = (any_function)req->cb;
 }
 
 static int send_now(struct udp *udp, uv_os_sock_t socket, const struct datagram *datagrams,
@@ -164,6 +168,7 @@ int udp_send_by(uv_udp_send_t *req, uv_udp_t *handle, const struct datagram *dat
   if (sent == UV_EAGAIN && save(req, datagram, sender) != 0)
     return UV_ENOMEM;
   state_of(req)->size = buffers_size(datagram->buffers, datagram->count);
+  loop->describers[UV_UDP_SEND] = describe;
   request_start(loop, request, UV_UDP_SEND);
   req->handle = handle;
   req->cb = send_cb;

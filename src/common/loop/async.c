@@ -178,7 +178,7 @@ static void describe(const uv_handle_t *handle, struct description *description)
 }
 
 int uv_async_init(uv_loop_t *loop, uv_async_t *handle, uv_async_cb async_cb) {
-  static const struct handle_kind kind = {UV_ASYNC, close_async, finish_close, describe};
+  static const struct handle_kind kind = {UV_ASYNC, close_async, finish_close, describe, NULL};
   struct async *async = async_of(handle);
   handle_init(loop, async, &kind);
   async->callback = async_cb;

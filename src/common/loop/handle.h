@@ -49,6 +49,10 @@ struct handle_kind {
 
   /* Sets the callback of an active handle, and adds to the detail. */
   void (*describe)(const uv_handle_t *handle, struct description *description);
+
+  /* Adds the OS object and its peer or else `destination`, in any state. May be NULL. */
+  void (*describe_object)(struct description *description, const void *handle,
+                          const struct sockaddr *destination);
 };
 
 /* Each of these takes a pointer to any kind of handle, or to its overlay. */

@@ -56,9 +56,9 @@ static void describe(const uv_handle_t *handle, struct description *description)
 
 static int hook_init(uv_loop_t *loop, void *any, enum hook_kind kind) {
   static const struct handle_kind kinds[HOOK_KINDS] = {
-      [HOOK_IDLE] = {UV_IDLE, close_hook, NULL, describe},
-      [HOOK_PREPARE] = {UV_PREPARE, close_hook, NULL, describe},
-      [HOOK_CHECK] = {UV_CHECK, close_hook, NULL, describe},
+      [HOOK_IDLE] = {UV_IDLE, close_hook, NULL, describe, NULL},
+      [HOOK_PREPARE] = {UV_PREPARE, close_hook, NULL, describe, NULL},
+      [HOOK_CHECK] = {UV_CHECK, close_hook, NULL, describe, NULL},
   };
   struct hook *hook = any;
   handle_init(loop, hook, &kinds[kind]);

@@ -2,6 +2,7 @@
 #ifndef XUV_LOOP_LOOP_H
 #define XUV_LOOP_LOOP_H
 
+#include "base/description.h"
 #include "base/heap.h"
 #include "base/list.h"
 #include "loop/mail.h"
@@ -141,6 +142,8 @@ struct loop {
   } spin;
 
   const struct handle_kind *kinds[UV_HANDLE_TYPE_MAX]; /* of the handles made so far */
+  /* For the requests whose subject only their own code can read, once one has been started. */
+  void (*describers[UV_REQ_TYPE_MAX])(const uv_req_t *req, struct description *description);
   struct loop_part *parts[PART_COUNT];
   const struct provider *provider;     /* of its sockets, or NULL for the OS */
   const struct waiter *_Atomic waiter; /* or NULL */

@@ -88,7 +88,7 @@ static void describe(const uv_handle_t *handle, struct description *description)
 }
 
 int uv_timer_init(uv_loop_t *loop, uv_timer_t *handle) {
-  static const struct handle_kind kind = {UV_TIMER, close_timer, NULL, describe};
+  static const struct handle_kind kind = {UV_TIMER, close_timer, NULL, describe, NULL};
   struct timer *timer = timer_of(handle);
   handle_init(loop, timer, &kind);
   timer->callback = NULL;

@@ -44,7 +44,7 @@ static void visit_requests(const struct walk *walk) {
     xuv_alive_t alive = {.request = (uv_req_t *)request,
                          .age = loop_stamp(walk->loop) - request->born};
     struct description description;
-    describe_request(alive.request, &description);
+    describe_request(walk->loop, alive.request, &description);
     visit(walk, alive, &description);
   }
 }

@@ -1,7 +1,6 @@
 /* The callbacks that are running: timing them, and knowing what each is about. They nest, since
  * xuv's extensions have callbacks of their own from which they call the user's. */
-#include "io/descriptor.h"
-#include "io/stream.h"
+#include "loop/handle.h"
 #include "observe/observer.h"
 
 static struct frame *innermost(struct observer *observer) {
@@ -26,7 +25,7 @@ static void describe_frame(struct frame *frame) {
       (handle_is_active(handle) && (handle->type == UV_FS_EVENT || handle->type == UV_FS_POLL)))
     describe_handle(handle, &frame->about);
   else
-    descriptor_describe(&frame->about, handle, NULL);
+    describe_object(handle, &frame->about);
 }
 
 static void publish(struct loop *loop, struct observer *observer) {
@@ -44,7 +43,9 @@ static void note_request(struct frame *frame, const uv_req_t *request) {
   case UV_WRITE: frame->handle = (uv_handle_t *)((const uv_write_t *)any)->handle; break;
   case UV_SHUTDOWN: frame->handle = (uv_handle_t *)((const uv_shutdown_t *)any)->handle; break;
   case UV_UDP_SEND: frame->handle = (uv_handle_t *)((const uv_udp_send_t *)any)->handle; break;
-  case UV_FS: describe_request(request, &frame->about); break;
+  case UV_FS:
+    describe_request(loop_of(((const uv_fs_t *)any)->loop), request, &frame->about);
+    break;
   default: frame->about.type = uv_req_type_name(request->type); break;
   }
 }
@@ -61,11 +62,8 @@ void observer_connect_ending(struct loop *loop, const uv_connect_t *request) {
   if (!wants_details(observer) || observer->calls >= MOST_FRAMES)
     return;
   struct frame *frame = &observer->frames[observer->calls];
-  union socket_address address;
-  bool has_failed = request_of((const uv_req_t *)request)->status != 0;
   clear(frame);
-  descriptor_describe(&frame->about, request->handle,
-                      has_failed ? connect_destination(request, &address) : NULL);
+  describe_request(loop, (const uv_req_t *)request, &frame->about);
   frame->about.type = uv_handle_type_name(request->handle->type);
   frame->handle = (const uv_handle_t *)request->handle;
   frame->is_described = true;

@@ -1,12 +1,9 @@
 /* Handles, requests and functions in words. */
 #include "observe/describe.h"
 
-#include "io/descriptor.h"
-#include "io/stream.h"
-#include "io/udp.h"
+#include "loop/handle.h"
 #include "seam/symbol.h"
 #include "work/fs.h"
-#include "work/subjects.h"
 
 static const char *const file_operations[] = {
     [UV_FS_OPEN] = "fs open",           [UV_FS_CLOSE] = "fs close",
@@ -43,6 +40,12 @@ void describe_handle(const uv_handle_t *handle, struct description *description)
   }
 }
 
+void describe_object(const void *handle, struct description *description) {
+  const struct handle_kind *kind = handle_kind_of(handle);
+  if (kind && kind->describe_object)
+    kind->describe_object(description, handle, NULL);
+}
+
 static any_function describe_file_request(const uv_fs_t *req, struct description *description) {
   if ((size_t)req->fs_type < COUNT_OF(file_operations) && file_operations[req->fs_type])
     description->type = file_operations[req->fs_type];
@@ -57,29 +60,18 @@ static any_function describe_file_request(const uv_fs_t *req, struct description
   return (any_function)req->cb;
 }
 
-static any_function describe_connect(const uv_connect_t *req, struct description *description) {
-  union socket_address address;
-  descriptor_describe(description, req->handle, connect_destination(req, &address));
-  return (any_function)req->cb;
-}
-
 /* A write or a shutdown most often waits for a peer that does not read. */
 static void describe_backlog(struct description *description, const uv_stream_t *stream) {
-  descriptor_describe(description, stream, NULL);
+  describe_object(stream, description);
   if (stream->write_queue_size > 0)
     description_add(description, "with %.0f bytes unsent", (double)stream->write_queue_size);
 }
 
-static any_function describe_send(const uv_udp_send_t *req, struct description *description) {
-  descriptor_describe(description, (const uv_handle_t *)req->handle, udp_send_destination(req));
-  return (any_function)req->cb;
-}
-
 static any_function describe_pump(const xuv_pump_t *pump, struct description *description) {
   description->type = "pump";
-  descriptor_describe(description, pump->from, NULL);
+  describe_object(pump->from, description);
   description_add(description, "into");
-  descriptor_describe(description, pump->to, NULL);
+  describe_object(pump->to, description);
   return (any_function)pump->cb;
 }
 
@@ -87,34 +79,27 @@ static any_function describe_pump(const xuv_pump_t *pump, struct description *de
 static any_function describe_in_flight(const uv_req_t *request, struct description *description) {
   switch (request->type) {
   case UV_REQ: return describe_pump((const xuv_pump_t *)request, description);
-  case UV_CONNECT: return describe_connect((const uv_connect_t *)request, description);
   case UV_WRITE:
     describe_backlog(description, ((const uv_write_t *)request)->handle);
     return (any_function)((const uv_write_t *)request)->cb;
   case UV_SHUTDOWN:
     describe_backlog(description, ((const uv_shutdown_t *)request)->handle);
     return (any_function)((const uv_shutdown_t *)request)->cb;
-  case UV_UDP_SEND: return describe_send((const uv_udp_send_t *)request, description);
   case UV_FS: return describe_file_request((const uv_fs_t *)request, description);
   case UV_WORK: return (any_function)((const uv_work_t *)request)->work_cb;
-  case UV_GETADDRINFO:
-    description_add(description, "%s", dns_sought_name((const uv_getaddrinfo_t *)request));
-    return dns_callback(request);
-  case UV_GETNAMEINFO:
-    description_add_address(description, "", dns_sought_address((const uv_getnameinfo_t *)request));
-    return dns_callback(request);
-  case UV_RANDOM:
-    description_add(description, "%.0f bytes", (double)random_size((const uv_random_t *)request));
-    return random_callback((const uv_random_t *)request);
   default: return NULL;
   }
 }
 
-void describe_request(const uv_req_t *request, struct description *description) {
+void describe_request(const struct loop *loop, const uv_req_t *request,
+                      struct description *description) {
   const char *type = uv_req_type_name(request->type);
   description->type = type ? type : "request";
   description->detail[0] = '\0';
-  description->callback = describe_in_flight(request, description);
+  if (loop->describers[request->type])
+    loop->describers[request->type](request, description);
+  else
+    description->callback = describe_in_flight(request, description);
 }
 
 void describe_make_printable(char *text) {

@@ -2,8 +2,7 @@
 #ifndef XUV_OBSERVE_DESCRIBE_H
 #define XUV_OBSERVE_DESCRIBE_H
 
-#include "base/description.h"
-#include "xuv.h"
+#include "loop/loop.h"
 
 enum {
   NAME_SIZE = 160,
@@ -13,7 +12,11 @@ enum {
 
 /* On the loop's thread. The handle is active or closing; the request is in flight. */
 void describe_handle(const uv_handle_t *handle, struct description *description);
-void describe_request(const uv_req_t *request, struct description *description);
+void describe_request(const struct loop *loop, const uv_req_t *request,
+                      struct description *description);
+
+/* Adds the socket, pipe or file behind a handle of any kind, if it has one. */
+void describe_object(const void *handle, struct description *description);
 
 /* Replaces the control characters in `text`, so that it is one harmless line. */
 void describe_make_printable(char *text);

@@ -24,10 +24,10 @@ static struct record *find_record(const struct observer *observer, const uv_req_
   return NULL;
 }
 
-static struct record *make_traced_record(struct observer *observer, const uv_req_t *request) {
+static struct record *make_traced_record(struct loop *loop, const uv_req_t *request) {
   struct description about;
-  describe_request(request, &about);
-  const char *function = names_find(&observer->names, about.callback);
+  describe_request(loop, request, &about);
+  const char *function = names_find(&loop->observer->names, about.callback);
   size_t function_size = strlen(function) + 1;
   size_t detail_size = strlen(about.detail) + 1;
   struct record *record = memory_allocate(sizeof *record + function_size + detail_size);
@@ -41,8 +41,8 @@ static struct record *make_traced_record(struct observer *observer, const uv_req
 
 bool observer_job_queued(struct loop *loop, const uv_req_t *request) {
   struct observer *observer = loop->observer;
-  struct record *record = trace_is_on() ? make_traced_record(observer, request)
-                                        : memory_allocate_zeroed(1, sizeof *record);
+  struct record *record =
+      trace_is_on() ? make_traced_record(loop, request) : memory_allocate_zeroed(1, sizeof *record);
   if (!record)
     return false;
   record->queued_at = uv_hrtime();

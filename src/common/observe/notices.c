@@ -111,7 +111,7 @@ int observer_check_request(struct loop *loop, const uv_req_t *request) {
   if (!is_in_flight(loop, request))
     return 0;
   struct description about;
-  describe_request(request, &about);
+  describe_request(loop, request, &about);
   notice_send(loop, callback_of(loop), (xuv_notice_t){.type = XUV_NOTICE_MISUSE},
               "%s request %p reused in flight%s%s", about.type, (const void *)request,
               about.detail[0] ? ": " : "", about.detail);

@@ -50,7 +50,7 @@ static void describe(const uv_handle_t *handle, struct description *description)
 }
 
 static void process_init(uv_loop_t *loop, uv_process_t *handle) {
-  static const struct handle_kind kind = {UV_PROCESS, close_process, NULL, describe};
+  static const struct handle_kind kind = {UV_PROCESS, close_process, NULL, describe, NULL};
   handle_init(loop, handle, &kind);
   handle->exit_cb = NULL;
   handle->pid = 0;

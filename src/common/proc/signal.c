@@ -234,7 +234,7 @@ static void describe(const uv_handle_t *handle, struct description *description)
 }
 
 int uv_signal_init(uv_loop_t *loop, uv_signal_t *handle) {
-  static const struct handle_kind kind = {UV_SIGNAL, close_signal, NULL, describe};
+  static const struct handle_kind kind = {UV_SIGNAL, close_signal, NULL, describe, NULL};
   struct signal *self = signal_of(handle);
   handle_init(loop, handle, &kind);
   self->signal_cb = NULL;

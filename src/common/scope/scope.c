@@ -216,7 +216,7 @@ static void describe(const uv_handle_t *handle, struct description *description)
 }
 
 int xuv_scope_init(uv_loop_t *loop, xuv_scope_t *public, uv_close_cb close_cb) {
-  static const struct handle_kind kind = {UV_HANDLE, close_scope, NULL, describe};
+  static const struct handle_kind kind = {UV_HANDLE, close_scope, NULL, describe, NULL};
   struct scope *scope = scope_of(public);
   if (!loop || !loop_of(loop) || !scope)
     return UV_EINVAL;

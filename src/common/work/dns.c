@@ -9,7 +9,6 @@
 #include "seam/resolver.h"
 #include "work/hosts_file.h"
 #include "work/pool.h"
-#include "work/subjects.h"
 
 /* The arguments of a lookup that outlasts its call. The pointers lead into the same block. */
 struct query {
@@ -133,6 +132,13 @@ static int check_lookup(uv_loop_t *loop, const void *request, bool has_callback)
   return has_callback ? request_check(loop_of(loop), request) : 0;
 }
 
+static void describe_address_lookup(const uv_req_t *req, struct description *description) {
+  const struct address_lookup *lookup = (const struct address_lookup *)req;
+  const struct query *query = lookup->query;
+  description_add(description, "%s", query->node ? query->node : query->service);
+  description->callback = (any_function)lookup->callback;
+}
+
 static int look_up(uv_loop_t *loop, uv_getaddrinfo_t *req, uv_getaddrinfo_cb getaddrinfo_cb,
                    const char *node, const char *service, const struct addrinfo *hints,
                    bool for_connect) {
@@ -156,10 +162,10 @@ static int look_up(uv_loop_t *loop, uv_getaddrinfo_t *req, uv_getaddrinfo_cb get
   if (!getaddrinfo_cb) {
     find_addresses(req);
     error = lookup->result;
-  } else if (for_connect) {
-    error = job_submit_apart(loop_of(loop), req, &kind, hints->ai_family == AF_INET6);
   } else {
-    error = job_submit(loop_of(loop), req, &kind);
+    loop_of(loop)->describers[UV_GETADDRINFO] = describe_address_lookup;
+    error = for_connect ? job_submit_apart(loop_of(loop), req, &kind, hints->ai_family == AF_INET6)
+                        : job_submit(loop_of(loop), req, &kind);
   }
   if (error || !getaddrinfo_cb)
     release_query(lookup->query);
@@ -218,6 +224,12 @@ static void deliver_names(struct loop *loop, void *request, int status) {
            result ? NULL : req->service);
 }
 
+static void describe_name_lookup(const uv_req_t *req, struct description *description) {
+  const struct name_lookup *lookup = (const struct name_lookup *)req;
+  description_add_address(description, "", &lookup->address);
+  description->callback = (any_function)lookup->callback;
+}
+
 int uv_getnameinfo(uv_loop_t *loop, uv_getnameinfo_t *req, uv_getnameinfo_cb getnameinfo_cb,
                    const struct sockaddr *addr, int flags) {
   static const struct job_kind kind = {UV_GETNAMEINFO, find_names, deliver_names};
@@ -233,22 +245,10 @@ int uv_getnameinfo(uv_loop_t *loop, uv_getnameinfo_t *req, uv_getnameinfo_cb get
   lookup->callback = getnameinfo_cb;
   lookup->flags = flags;
   memcpy(&lookup->address, addr, address_size(addr));
-  if (getnameinfo_cb)
+  if (getnameinfo_cb) {
+    loop_of(loop)->describers[UV_GETNAMEINFO] = describe_name_lookup;
     return job_submit(loop_of(loop), req, &kind);
+  }
   find_names(req);
   return lookup->result;
-}
-
-const char *dns_sought_name(const uv_getaddrinfo_t *req) {
-  const struct query *query = address_lookup_of(req)->query;
-  return query->node ? query->node : query->service;
-}
-
-const struct sockaddr *dns_sought_address(const uv_getnameinfo_t *req) {
-  return (const struct sockaddr *)&name_lookup_of(req)->address;
-}
-
-any_function dns_callback(const uv_req_t *req) {
-  return req->type == UV_GETADDRINFO ? (any_function)((const struct address_lookup *)req)->callback
-                                     : (any_function)((const struct name_lookup *)req)->callback;
 }

@@ -188,7 +188,7 @@ static void describe(const uv_handle_t *handle, struct description *description)
 }
 
 int uv_fs_event_init(uv_loop_t *loop, uv_fs_event_t *handle) {
-  static const struct handle_kind kind = {UV_FS_EVENT, close_fs_event, NULL, describe};
+  static const struct handle_kind kind = {UV_FS_EVENT, close_fs_event, NULL, describe, NULL};
   handle_init(loop, handle, &kind);
   fs_event_of(handle)->subscription = NULL;
   fs_event_of(handle)->path = NULL;

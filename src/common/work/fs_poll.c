@@ -163,7 +163,7 @@ static void describe(const uv_handle_t *handle, struct description *description)
 }
 
 int uv_fs_poll_init(uv_loop_t *loop, uv_fs_poll_t *handle) {
-  static const struct handle_kind kind = {UV_FS_POLL, close_fs_poll, NULL, describe};
+  static const struct handle_kind kind = {UV_FS_POLL, close_fs_poll, NULL, describe, NULL};
   handle_init(loop, handle, &kind);
   fs_poll_of(handle)->session = NULL;
   return 0;

@@ -1,7 +1,6 @@
 /* Random bytes from the system. */
 #include "seam/resolver.h"
 #include "work/pool.h"
-#include "work/subjects.h"
 
 struct random_request {
   uv_req_t request;
@@ -32,6 +31,12 @@ static void deliver(struct loop *loop, void *request, int status) {
            self->size);
 }
 
+static void describe(const uv_req_t *req, struct description *description) {
+  const struct random_request *self = (const struct random_request *)req;
+  description_add(description, "%.0f bytes", (double)self->size);
+  description->callback = (any_function)self->callback;
+}
+
 int uv_random(uv_loop_t *loop, uv_random_t *req, void *buf, size_t buflen, unsigned flags,
               uv_random_cb cb) {
   static const struct job_kind kind = {UV_RANDOM, fill, deliver};
@@ -50,13 +55,6 @@ int uv_random(uv_loop_t *loop, uv_random_t *req, void *buf, size_t buflen, unsig
   self->callback = cb;
   self->buffer = buf;
   self->size = buflen;
+  loop_of(loop)->describers[UV_RANDOM] = describe;
   return job_submit(loop_of(loop), req, &kind);
-}
-
-any_function random_callback(const uv_random_t *req) {
-  return (any_function)random_request_of(req)->callback;
-}
-
-size_t random_size(const uv_random_t *req) {
-  return random_request_of(req)->size;
 }
