@@ -14,7 +14,7 @@ defined() {
 }
 
 defined first >linked
-for folder in chaos connect datagram ext files proc scope sim sleep threads watchdog work; do
+for folder in chaos connect datagram ext files io proc scope sim sleep threads watchdog work; do
   defined "$root/build/release/CMakeFiles/xuv_objects.dir/src/common/$folder"/*.o >capability
   [ -s capability ] || fail "$folder/ defines nothing"
   expect_equal "$(comm -12 linked capability)" ''
