@@ -15,16 +15,16 @@ def end_of(event: Event) -> Decimal:
 
 
 def check_nesting(track: list[Event]) -> None:
-    """No two events overlap in part, phases are outermost, and each callback is inside one."""
+    """No two events overlap in part, and each callback is inside a phase. A phase may be inside
+    another loop's, as when process.exit() runs a second loop."""
     enclosing: list[Event] = []
     for event in sorted(track, key=lambda e: (e["ts"], -e["dur"], e["cat"] != "phase")):
         while enclosing and end_of(enclosing[-1]) <= event["ts"]:
             enclosing.pop()
         if event["cat"] == "callback":
             assert enclosing and enclosing[0]["cat"] == "phase", f"outside a phase: {event}"
-            assert end_of(event) <= end_of(enclosing[-1]), f"outlasts its phase: {event}"
-        else:
-            assert not enclosing, f"{event} begins inside {enclosing[-1]}"
+        if enclosing:
+            assert end_of(event) <= end_of(enclosing[-1]), f"{event} outlasts {enclosing[-1]}"
         enclosing.append(event)
 
 
