@@ -9,7 +9,7 @@ has_port() {
 mkdir site
 head -c 4096 /dev/urandom >site/4k.bin
 export WINEPATH="$root/build/mingw64"
-seconds=$([ -n "${TEST_IN_PART:-}" ] && echo 2 || echo 10)
+seconds=10
 
 for program in file_server file_server_xuv; do
   : >log
