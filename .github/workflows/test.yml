@@ -14,6 +14,7 @@ jobs:
     steps:
       - run: apt-get update && apt-get install -y bzip2 ca-certificates git
       - uses: actions/checkout@v4
+        with: {fetch-depth: 0}
       - run: git config --global --add safe.directory "$PWD"
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
