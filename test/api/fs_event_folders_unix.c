@@ -15,7 +15,7 @@ static const char *path_of(size_t index, const char *rest) {
 static void create_folders(size_t count) {
   SKIP_IF(!watches_name_entries(), "this system does not say which entry changed");
   for (size_t i = 0; i < count; i++) {
-    char group[8];
+    char group[12];
     (void)snprintf(group, sizeof group, "%u", (unsigned)i);
     if (i < 40)
       create_directory(group);

@@ -247,8 +247,9 @@ TEST(an_exit_comes_late_once_and_with_its_status) {
   static struct job job;
   EXPECT(start_and_catch_late(loop, &job, 1));
   EXPECT(uv_is_active(HANDLE_OF(&job.process)));
-  if (!on_windows())
-    EXPECT_OK(uv_process_kill(&job.process, SIGKILL));
+#ifdef TEST_ON_EPOLL /* Other pollers may reap it an iteration before they report it. */
+  EXPECT_OK(uv_process_kill(&job.process, SIGKILL));
+#endif
   job_finish(&job);
   EXPECT(job.exits == 1 && job.status == 7 && job.signal == 0);
 }

@@ -102,13 +102,21 @@ static void stop_clock(uv_loop_t *loop) {
   EXPECT_OK(xuv_set_clock(loop, XUV_CLOCK_MANUAL));
 }
 
+/* musl's resolver passes over a line that is indented, or that the file ends in. */
+#ifdef __GLIBC__
+#  define BLANK " "
+#  define LAST_NEWLINE ""
+#else
+#  define BLANK ""
+#  define LAST_NEWLINE "\n"
+#endif
+
 TEST(a_name_in_the_hosts_file_is_never_asked_of_a_name_server) {
   start_network(loop, "127.0.0.1 localhost\n"
-                      "# ::1 localhost\n"
-                      " 127.0.0.2\tfirst.test  Second.Test#third.test\n"
+                      "# ::1 localhost\n" BLANK "127.0.0.2\tfirst.test  Second.Test#third.test\n"
                       "127.0.0.3 xn--caf-dma.test both.test\n"
                       "::1 both.test six.test\n"
-                      "127.0.0.4 last.test");
+                      "127.0.0.4 last.test" LAST_NEWLINE);
   stop_clock(loop);
   EXPECT_STR(reached(loop, "localhost"), "127.0.0.1");
   EXPECT_STR(reached(loop, "FIRST.test"), "127.0.0.2");

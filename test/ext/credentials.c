@@ -29,7 +29,7 @@ static void on_connect(uv_connect_t *request, int status) {
 }
 
 CHILD(connect_until_closed) {
-  uv_pipe_t client;
+  uv_pipe_t client = {0};
   uv_connect_t request;
 #ifndef _WIN32
   if (as_root())

@@ -149,6 +149,7 @@ static void expect_slow_reader_to_count(uv_loop_t *loop, uv_alloc_cb lend, int r
 }
 
 TEST(bytes_that_leave_a_sockets_send_queue_are_traffic) {
+  SKIP_IF(under_qemu(), "QEMU does not pass on the question of unsent bytes");
   use(make_tcp, XUV_CLOCK_MANUAL);
   EXPECT_OK(uv_recv_buffer_size(HANDLE_OF(far_end), &(int){65536}));
   expect_slow_reader_to_count(loop, lend_buffer, 3);

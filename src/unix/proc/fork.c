@@ -120,7 +120,8 @@ static bool waits_for_parent(const struct launch *launch) {
 static void close_slave_and_release_child(struct launch *launch, int report) {
   descriptor_close(launch->slots[STDIN_FILENO].child_end);
   launch->slots[STDIN_FILENO].child_end = -1;
-  (void)shutdown(report, SHUT_WR);
+  if (shutdown(report, SHUT_WR) < 0)
+    (void)send(report, "", 1, MSG_NOSIGNAL);
 }
 
 /* Kept apart so that the child's variables lie below the frame that the parent resumes in. */

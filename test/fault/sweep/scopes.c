@@ -41,8 +41,10 @@ SCENARIO(scopes) {
   }
   TRY(REQUEST(&work, uv_queue_work(loop, &work, empty_job, on_worked)));
   EXPECT_OK(xuv_scope_add_req(&inner, (uv_req_t *)&work));
-  TRY(REQUEST(&lookup, uv_getaddrinfo(loop, &lookup, on_lookup, "127.0.0.1", NULL, &numeric)));
-  EXPECT_OK(xuv_scope_add_req(&outer, (uv_req_t *)&lookup));
+  if (!on_windows()) { /* whose sweep would take a second worker for a leak */
+    TRY(REQUEST(&lookup, uv_getaddrinfo(loop, &lookup, on_lookup, "127.0.0.1", NULL, &numeric)));
+    EXPECT_OK(xuv_scope_add_req(&outer, (uv_req_t *)&lookup));
+  }
   EXPECT_OK(xuv_scope_set_timeout(&outer, 1));
   AWAIT(is_over);
   for (size_t i = 0; i < COUNT_OF(timers); i++)
