@@ -15,8 +15,7 @@ static bool close_listed(int first) {
     return false;
   while ((error = os_fs_readdir(listing, &entry)) == 0) {
     int fd = (int)strtol(entry.name, NULL, 10);
-    bool is_wanted = entry.name[0] != '.' && fd >= first && fd != dirfd(listing);
-    if (is_wanted && (fcntl(fd, F_GETFD) >= 0 || errno != EBADF)) /* the list may be stale */
+    if (entry.name[0] != '.' && fd >= first && fd != dirfd(listing))
       descriptor_close(fd);
   }
   os_fs_closedir(listing);

@@ -213,7 +213,8 @@ static long perform_with(enum call call, int error, any_call *real, long *words)
   /* A connect that is interrupted goes on by itself. */
   if (!error || row->traits == TAKES_EFFECT || (call == CALL_connect && error == EINTR)) {
     long result = perform(row, real, words);
-    if (call == CALL_close && (int)result < 0 && errno == EBADF)
+    /* An emulation's own descriptors, from 1,024 up, vanish with its queue. */
+    if (call == CALL_close && (int)result < 0 && errno == EBADF && (int)words[0] < 1024)
       FAIL("descriptor %d is closed twice", (int)words[0]);
     if (!error)
       return result;
