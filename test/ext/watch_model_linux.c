@@ -75,8 +75,13 @@ static void make_directory(void) {
   char path[PATH_MAX];
   int parent = random_directory();
   char entry[] = {'/', (char)('a' + random_below(LETTERS)), '\0'};
-  if (count < MOST_DIRECTORIES && mkdir(path_of(parent, entry, path), 0700) == 0)
-    directories[count++] = (struct directory){parent, entry[1], true, false};
+  if (count == MOST_DIRECTORIES || mkdir(path_of(parent, entry, path), 0700) != 0)
+    return;
+  struct directory *made = &directories[count++];
+  made->parent = parent;
+  made->letter = entry[1];
+  made->exists = true;
+  made->unreported = false; /* by itself, so that the store is atomic */
 }
 
 static const char *file_of(int index, char buffer[PATH_MAX]) {
