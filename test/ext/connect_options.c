@@ -109,6 +109,22 @@ TEST(a_failure_spares_the_writes_of_a_connect_that_its_callback_starts) {
   close_all(loop);
 }
 
+TEST(a_shutdown_that_waited_for_a_failed_connect_does_not_end_the_next) {
+  uv_shutdown_t ending = {0};
+  xuv_connect_options_t options = {.resolve = resolve_now, .family = AF_INET6};
+  port = tcp_listener(loop, &server, accept_client);
+  EXPECT_OK(uv_tcp_init(loop, &client));
+  EXPECT_OK(xuv_tcp_connect_with(&request, &client, "db", "sql", &options, try_again));
+  EXPECT_OK(uv_write(&early, STREAM_OF(&client), text_buffer("early"), 1, note_write));
+  EXPECT_OK(uv_shutdown(&ending, STREAM_OF(&client), note_shutdown));
+  AWAIT_NOTES(loop, "connect:EAI_NODATA write:ECANCELED shutdown:ECANCELED "
+                    "connect:ok again:write:ok");
+  EXPECT_OK(uv_write(&early, STREAM_OF(&client), text_buffer("more"), 1, note_write));
+  EXPECT_OK(uv_shutdown(&ending, STREAM_OF(&client), note_shutdown));
+  AWAIT_NOTES(loop, "write:ok shutdown:ok");
+  close_all(loop);
+}
+
 TEST(a_handle_that_is_connecting_by_name_accepts_no_client) {
   EXPECT_OK(
       connect_with(loop, (xuv_connect_options_t){.resolve = resolve_later, .family = AF_INET}));

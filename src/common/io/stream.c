@@ -64,6 +64,12 @@ static bool shutdown_is_due(const struct stream *stream) {
          (may_send(stream) || stream->writing == WRITE_SHUT);
 }
 
+/* The shutdown is still unsent, and a newer connect has made the stream writable again. */
+static bool shutdown_is_stale(const struct stream *stream) {
+  return stream->shutdown && stream_is_connecting(stream) && handle_has(stream, STREAM_WRITABLE) &&
+         (stream->writing == WRITE_READY || stream->writing == WRITE_CORKED);
+}
+
 static void check_invariants(const struct stream *stream) {
   (void)stream;
   assert(!stream_is_connecting(stream) || stream->connect);
@@ -127,19 +133,28 @@ static void send_shutdown(struct stream *stream) {
     settle_shutdown(stream, status);
 }
 
-static void advance_shutdown(struct stream *stream) {
+static void report_shutdown(struct stream *stream) {
   struct loop *loop = handle_loop(stream);
   uv_shutdown_t *req = stream->shutdown;
+  stream->shutdown = NULL;
+  request_finish(loop, req);
+  if (req->cb)
+    DISPATCH(loop, "shutdown", req->cb, req, SMALLER(request_of((uv_req_t *)req)->status, 0));
+}
+
+static void advance_shutdown(struct stream *stream) {
   if (stream->writing != WRITE_SHUT)
     send_shutdown(stream);
   if (stream->writing != WRITE_SHUT)
     return;
-  stream->shutdown = NULL;
   if (uv_is_writable(stream_public(stream))) /* it has begun to connect again */
     stream->writing = WRITE_READY;
-  request_finish(loop, req);
-  if (req->cb)
-    DISPATCH(loop, "shutdown", req->cb, req, SMALLER(request_of((uv_req_t *)req)->status, 0));
+  report_shutdown(stream);
+}
+
+static void cancel_shutdown(struct stream *stream) {
+  request_of((uv_req_t *)stream->shutdown)->status = UV_ECANCELED;
+  report_shutdown(stream);
 }
 
 /* Returns whether the writes that waited for the connection have ended with it. As in libuv a
@@ -156,13 +171,16 @@ static bool advance_connect(struct stream *stream) {
 }
 
 void stream_advance(struct stream *stream) {
-  bool may_report = !connect_is_due(stream) || advance_connect(stream);
+  bool ends_connect = connect_is_due(stream);
+  bool may_report = !ends_connect || advance_connect(stream);
   if (sending_is_due(stream) && !handle_is_closing(stream))
     writes_send(stream);
   if (may_report)
     writes_report(stream);
   if (may_report && shutdown_is_due(stream))
     advance_shutdown(stream);
+  else if (may_report && ends_connect && shutdown_is_stale(stream))
+    cancel_shutdown(stream);
   stream_schedule(stream);
 }
 
