@@ -50,9 +50,7 @@ int xuv_udp_recv_start(uv_udp_t *handle, uv_alloc_cb alloc_cb, xuv_udp_recv_cb r
       (handle_has(udp, UDP_COALESCING) && !(flags & XUV_UDP_COALESCE)))
     return UV_EINVAL;
   uv_os_sock_t socket;
-  int error = udp->recv_cb ? UV_EALREADY : udp_ensure_bound(udp, AF_INET, 0);
-  if (!error)
-    error = udp_socket(udp, &socket);
+  int error = udp->recv_cb ? UV_EALREADY : udp_ensure_bound(udp, AF_INET, 0, &socket);
   if (!error)
     error = info_calls_of(udp)->enable(socket, flags);
   if (error)

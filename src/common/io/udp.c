@@ -144,14 +144,14 @@ int uv_udp_bind(uv_udp_t *handle, const struct sockaddr *addr, unsigned int flag
   return error;
 }
 
-int udp_ensure_bound(struct udp *udp, int family, unsigned flags) {
-  uv_os_sock_t socket;
-  if (udp_socket(udp, &socket) == 0)
+int udp_ensure_bound(struct udp *udp, int family, unsigned flags, uv_os_sock_t *socket) {
+  if (udp_socket(udp, socket) == 0)
     return 0;
   union socket_address any;
   memset(&any, 0, sizeof any);
   any.any.sa_family = (unsigned short)family;
-  return uv_udp_bind((uv_udp_t *)udp, &any.any, flags);
+  int error = uv_udp_bind((uv_udp_t *)udp, &any.any, flags);
+  return error ? error : udp_socket(udp, socket);
 }
 
 int uv_udp_connect(uv_udp_t *handle, const struct sockaddr *addr) {
@@ -161,9 +161,7 @@ int uv_udp_connect(uv_udp_t *handle, const struct sockaddr *addr) {
   if (handle_has(udp, UDP_CONNECTED) == (addr != NULL))
     return addr ? UV_EISCONN : UV_ENOTCONN;
   uv_os_sock_t socket;
-  int error = addr ? udp_ensure_bound(udp, addr->sa_family, 0) : 0;
-  if (!error)
-    error = udp_socket(udp, &socket);
+  int error = addr ? udp_ensure_bound(udp, addr->sa_family, 0, &socket) : udp_socket(udp, &socket);
   if (!error)
     error = provider_of(udp)->set_peer(socket, addr);
   if (!error)

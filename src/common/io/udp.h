@@ -74,8 +74,8 @@ int udp_socket(const struct udp *udp, uv_os_sock_t *socket);
 /* The handle has been given a socket that came over IPC. */
 void udp_accepted(uv_udp_t *handle);
 
-/* Binds to any address and port of `family`, unless the handle has a socket that is bound. */
-int udp_ensure_bound(struct udp *udp, int family, unsigned flags);
+/* Gives the socket. If there is none, it first binds one to any address and port of `family`. */
+int udp_ensure_bound(struct udp *udp, int family, unsigned flags, uv_os_sock_t *socket);
 
 /* Makes the events watched, and whether the handle is active, follow its state. */
 void udp_update_interest(struct udp *udp);

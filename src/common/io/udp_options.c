@@ -49,9 +49,7 @@ static int set_membership(uv_udp_t *handle, const char *group, const char *local
     return UV_EINVAL;
 
   uv_os_sock_t socket;
-  int error = udp_ensure_bound(udp_of(handle), family, UV_UDP_REUSEADDR);
-  if (!error)
-    error = udp_socket(udp_of(handle), &socket);
+  int error = udp_ensure_bound(udp_of(handle), family, UV_UDP_REUSEADDR, &socket);
   return error ? error
                : provider_of(handle)->set_membership(socket, &membership, change == UV_JOIN_GROUP);
 }
@@ -78,7 +76,8 @@ int uv_udp_set_multicast_interface(uv_udp_t *handle, const char *interface_addr)
   if (!error && !interface_addr) {
     int size = sizeof local;
     error = provider_of(handle)->name(socket, false, &local.any, &size);
-    parse(local.any.sa_family == AF_INET6 ? "::" : "0.0.0.0", &local);
+    if (!error)
+      parse(local.any.sa_family == AF_INET6 ? "::" : "0.0.0.0", &local);
   }
   return error ? error : provider_of(handle)->set_multicast_interface(socket, &local);
 }

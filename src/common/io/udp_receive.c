@@ -9,7 +9,8 @@ int uv_udp_recv_start(uv_udp_t *handle, uv_alloc_cb alloc_cb, uv_udp_recv_cb rec
   struct udp *udp = udp_of(handle);
   if (!alloc_cb || !recv_cb || handle_has(udp, UDP_COALESCING))
     return UV_EINVAL;
-  int error = udp->recv_cb ? UV_EALREADY : udp_ensure_bound(udp, AF_INET, 0);
+  uv_os_sock_t socket;
+  int error = udp->recv_cb ? UV_EALREADY : udp_ensure_bound(udp, AF_INET, 0, &socket);
   if (error)
     return error;
   udp->alloc_cb = alloc_cb;

@@ -144,11 +144,12 @@ static int check_destination(const struct udp *udp, const struct sockaddr *addre
 
 int udp_prepare_send(struct udp *udp, const struct datagram *datagram, uv_os_sock_t *socket) {
   int error = check_destination(udp, datagram->address);
-  if (!error && (datagram->count == 0 || datagram->count > INT_MAX / sizeof(uv_buf_t)))
-    error = UV_EINVAL;
-  if (!error && datagram->address)
-    error = udp_ensure_bound(udp, datagram->address->sa_family, 0);
-  return error ? error : udp_socket(udp, socket);
+  if (error)
+    return error;
+  if (datagram->count == 0 || datagram->count > INT_MAX / sizeof(uv_buf_t))
+    return UV_EINVAL;
+  return datagram->address ? udp_ensure_bound(udp, datagram->address->sa_family, 0, socket)
+                           : udp_socket(udp, socket);
 }
 
 int udp_send_by(uv_udp_send_t *req, uv_udp_t *handle, const struct datagram *datagram,
