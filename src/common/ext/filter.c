@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "ext/user_stream.h"
 #include "io/attachment.h"
+#include "io/write.h"
 
 enum {
   INPUT_SIZE = 64 * 1024,
@@ -153,16 +154,11 @@ static void on_written(uv_write_t *write, int status) {
 
 /* Returns 0 once the lower stream has it all, RESULT_PENDING or an error. */
 static int send_output(struct filter *filter, struct output *output) {
-  if (filter->output_status || !filter->lower)
-    return filter->output_status ? filter->output_status : UV_EPIPE;
-  uv_buf_t rest = uv_buf_init(output->bytes, (unsigned)output->size);
-  int sent = uv_try_write(filter->lower, &rest, 1);
-  if (sent == (int)output->size || (sent < 0 && sent != UV_EAGAIN))
-    return SMALLER(sent, 0);
-  if (sent > 0)
-    rest = uv_buf_init(output->bytes + sent, (unsigned)(output->size - (size_t)sent));
-  int error = uv_write(&output->write, filter->lower, &rest, 1, on_written);
-  return error ? error : RESULT_PENDING;
+  if (filter->output_status)
+    return filter->output_status;
+  if (!filter->lower)
+    return UV_EPIPE;
+  return write_or_queue(&output->write, filter->lower, output->bytes, output->size, on_written);
 }
 
 /* Follows each callback, and sends what that has written. Returns as send_output(). */

@@ -1,6 +1,7 @@
 /* Pumping one stream into another. At most one chunk is under way; while it is, reading pauses. */
 #include "base/memory.h"
 #include "io/attachment.h"
+#include "io/write.h"
 #include "loop/timer.h"
 
 enum {
@@ -138,19 +139,13 @@ static void on_alloc(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
 
 static int forward(struct pump *pump, struct chunk *chunk, size_t size) {
   xuv_pump_t *req = pump->req;
-  uv_buf_t rest = uv_buf_init(chunk->bytes, (unsigned)size);
   req->bytes += size;
-  int sent = uv_try_write(req->to, &rest, 1);
-  if (sent == (int)size || (sent < 0 && sent != UV_EAGAIN))
-    return SMALLER(sent, 0);
-  if (sent > 0)
-    rest = uv_buf_init(chunk->bytes + sent, (unsigned)(size - (size_t)sent));
-  int error = uv_write(&chunk->write, req->to, &rest, 1, on_written);
-  if (error)
-    return error;
-  stream_pause(req->from);
-  start_stall_checks(pump);
-  return RESULT_PENDING;
+  int status = write_or_queue(&chunk->write, req->to, chunk->bytes, size, on_written);
+  if (status == RESULT_PENDING) {
+    stream_pause(req->from);
+    start_stall_checks(pump);
+  }
+  return status;
 }
 
 static int pass_end(struct pump *pump, struct chunk *chunk) {

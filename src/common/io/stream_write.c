@@ -295,6 +295,17 @@ int uv_try_write(uv_stream_t *handle, const uv_buf_t bufs[], unsigned int nbufs)
   return uv_try_write2(handle, bufs, nbufs, NULL);
 }
 
+int write_or_queue(uv_write_t *req, uv_stream_t *handle, char *bytes, size_t size, uv_write_cb cb) {
+  uv_buf_t rest = uv_buf_init(bytes, (unsigned)size);
+  int sent = uv_try_write(handle, &rest, 1);
+  if (sent == (int)size || (sent < 0 && sent != UV_EAGAIN))
+    return SMALLER(sent, 0);
+  if (sent > 0)
+    rest = uv_buf_init(bytes + sent, (unsigned)(size - (size_t)sent));
+  int error = uv_write(req, handle, &rest, 1, cb);
+  return error ? error : RESULT_PENDING;
+}
+
 size_t uv_stream_get_write_queue_size(const uv_stream_t *stream) {
   return stream->write_queue_size;
 }

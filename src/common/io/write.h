@@ -51,6 +51,10 @@ int write_check(const struct stream *stream);
 void write_start_from(uv_write_t *req, struct stream *stream, struct write_source *source,
                       uv_write_cb cb);
 
+/* Writes what fits of `bytes` now, and queues the rest with `req`. Returns 0 if all has gone,
+ * RESULT_PENDING if `cb` is to follow, or an error. `size` is at most INT_MAX. */
+int write_or_queue(uv_write_t *req, uv_stream_t *handle, char *bytes, size_t size, uv_write_cb cb);
+
 /* uv_cancel() of a write. */
 int write_cancel(uv_write_t *req);
 

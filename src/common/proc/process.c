@@ -153,17 +153,6 @@ static int spawn(uv_process_t *handle, uv_process_options_t options, const xuv_p
   return 0;
 }
 
-int uv_spawn(uv_loop_t *loop, uv_process_t *handle, const uv_process_options_t *options) {
-  process_init(loop, handle);
-  int error = check_options(options);
-  if (!error)
-    error = spawn(handle, *options, NULL, child_spawn);
-  /* With libuv a program may leave such a handle unclosed, so it must not hold the loop open. */
-  if (error == UV_EINVAL)
-    handle_abandon(handle);
-  return error;
-}
-
 int process_spawn(uv_loop_t *loop, uv_process_t *handle, const uv_process_options_t *options,
                   const xuv_pty_options_t *pty, child_starter start) {
   process_init(loop, handle);
@@ -171,6 +160,14 @@ int process_spawn(uv_loop_t *loop, uv_process_t *handle, const uv_process_option
   if (!error && pty)
     error = check_pty(options, pty);
   return error ? error : spawn(handle, *options, pty, start);
+}
+
+int uv_spawn(uv_loop_t *loop, uv_process_t *handle, const uv_process_options_t *options) {
+  int error = process_spawn(loop, handle, options, NULL, child_spawn);
+  /* With libuv a program may leave such a handle unclosed, so it must not hold the loop open. */
+  if (error == UV_EINVAL)
+    handle_abandon(handle);
+  return error;
 }
 
 int xuv_spawn_pty(uv_loop_t *loop, uv_process_t *handle, const uv_process_options_t *options,

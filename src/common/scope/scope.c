@@ -3,9 +3,10 @@
 #include "scope/scope.h"
 
 #include "base/memory.h"
+#include "base/splitmix.h"
 #include "loop/timer.h"
 
-struct member {
+struct scoped_handle {
   struct table_entry entry;
   struct list link; /* in its scope's `handles` */
   struct scope *scope;
@@ -14,14 +15,14 @@ struct member {
 };
 
 static size_t hash_of(const uv_handle_t *handle) {
-  return (size_t)((uintptr_t)handle * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+  return (size_t)scramble((uintptr_t)handle);
 }
 
-static struct member *member_of(const uv_handle_t *handle) {
+static struct scoped_handle *member_of(const uv_handle_t *handle) {
   struct list *node = table_bucket(&scopes_of(handle_loop(handle))->members, hash_of(handle))->next;
-  while (CONTAINER_OF(node, struct member, entry.link)->handle != handle)
+  while (CONTAINER_OF(node, struct scoped_handle, entry.link)->handle != handle)
     node = node->next;
-  return CONTAINER_OF(node, struct member, entry.link);
+  return CONTAINER_OF(node, struct scoped_handle, entry.link);
 }
 
 static void close_scope(uv_handle_t *handle);
@@ -56,7 +57,7 @@ static void end_members(struct scope *scope) {
   struct list open;
   list_move(&scope->handles, &open);
   for (struct list *node; (node = list_take(&open));) {
-    uv_handle_t *handle = CONTAINER_OF(node, struct member, link)->handle;
+    uv_handle_t *handle = CONTAINER_OF(node, struct scoped_handle, link)->handle;
     list_append(&scope->handles, node);
     if (as_scope(handle))
       (void)xuv_scope_end((xuv_scope_t *)handle, scope->status);
@@ -141,7 +142,7 @@ int xuv_scope_release(xuv_scope_t *scope) {
 /* Handles */
 
 static void handle_leaves(uv_handle_t *handle) {
-  struct member *member = member_of(handle);
+  struct scoped_handle *member = member_of(handle);
   if (handle_has(handle, HANDLE_CLOSED) && !handle->close_cb)
     handle->close_cb = member->close_cb;
   handle_clear(handle, HANDLE_SCOPED);
@@ -171,10 +172,10 @@ int xuv_scope_add_handle(xuv_scope_t *public, uv_handle_t *handle, uv_close_cb c
   if (inner && is_within(scope, inner))
     return UV_ELOOP;
   loop_check_thread(handle_loop(scope), scope, "add to a scope");
-  struct member *member = memory_allocate(sizeof *member);
+  struct scoped_handle *member = memory_allocate(sizeof *member);
   if (!member)
     return UV_ENOMEM;
-  *member = (struct member){.scope = scope, .handle = handle, .close_cb = close_cb};
+  *member = (struct scoped_handle){.scope = scope, .handle = handle, .close_cb = close_cb};
   table_insert(&scopes_of(handle_loop(scope))->members, &member->entry, hash_of(handle));
   list_prepend(&scope->handles, &member->link);
   handle_set(handle, HANDLE_SCOPED);

@@ -15,7 +15,7 @@ struct scope {
   struct catch_up catch_up;
   uv_close_cb callback;
   struct scope *parent; /* or NULL */
-  struct list handles;  /* struct member, newest first */
+  struct list handles;  /* struct scoped_handle, newest first */
   struct request mark;  /* in the loop's requests, ahead of its own, while it has any */
   size_t holds;
   struct list ending; /* in the loop's `ending` */
