@@ -136,15 +136,13 @@ static int check_unconnected(const struct stream *stream, const uv_connect_t *re
 
 /* Gives the options a family wherever the source has one. */
 static int settle_family(xuv_connect_options_t *options) {
-  if (options->source && options->family == AF_UNSPEC)
-    options->family = options->source->sa_family;
-  if (options->source)
-    return address_size(options->source) > 0 && options->family == options->source->sa_family
-               ? 0
-               : UV_EINVAL;
-  return options->family == AF_UNSPEC || options->family == AF_INET || options->family == AF_INET6
-             ? 0
-             : UV_EINVAL;
+  int family = options->family;
+  if (!options->source)
+    return family == AF_UNSPEC || family == AF_INET || family == AF_INET6 ? 0 : UV_EINVAL;
+  if (address_size(options->source) == 0)
+    return UV_EINVAL;
+  options->family = options->source->sa_family;
+  return family == AF_UNSPEC || family == options->family ? 0 : UV_EINVAL;
 }
 
 static void wait_for_the_socket(uv_stream_t *stream) {

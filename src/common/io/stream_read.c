@@ -57,8 +57,8 @@ void stream_resume(uv_stream_t *handle) {
 }
 
 static ssize_t read_into(const struct loop *loop, uv_stream_t *handle, const uv_buf_t *buffer) {
-  return (UNLIKELY(loop->chaos) ? loop->chaos->read : stream_of(handle)->operations->read)(handle,
-                                                                                           buffer);
+  return UNLIKELY(loop->chaos) ? loop->chaos->read(handle, buffer)
+                               : stream_of(handle)->operations->read(handle, buffer);
 }
 
 /* Returns whether more may be waiting. */

@@ -103,8 +103,9 @@ void writes_take_back(struct stream *stream, ssize_t result) {
 static ssize_t send_buffers(struct stream *stream, const uv_buf_t *buffers, unsigned count,
                             uv_stream_t *send_handle) {
   const struct chaos_hooks *chaos = handle_loop(stream)->chaos;
-  return (UNLIKELY(chaos) ? chaos->write : stream->operations->write)(stream_public(stream),
-                                                                      buffers, count, send_handle);
+  if (UNLIKELY(chaos))
+    return chaos->write(stream_public(stream), buffers, count, send_handle);
+  return stream->operations->write(stream_public(stream), buffers, count, send_handle);
 }
 
 static bool can_join(const struct write *write) {
@@ -283,8 +284,9 @@ int uv_try_write2(uv_stream_t *handle, const uv_buf_t bufs[], unsigned int nbufs
   if (handle_has(stream, STREAM_CORK))
     return UV_EAGAIN;
   const struct chaos_hooks *chaos = handle_loop(stream)->chaos;
-  ssize_t result = (UNLIKELY(chaos) ? chaos->try_write : stream->operations->try_write)(
-      handle, bufs, nbufs, send_handle);
+  ssize_t result = UNLIKELY(chaos)
+                       ? chaos->try_write(handle, bufs, nbufs, send_handle)
+                       : stream->operations->try_write(handle, bufs, nbufs, send_handle);
   if (result > 0)
     attachments_notify(stream, STREAM_SENT, (size_t)result);
   note_reset(stream, result);
@@ -333,27 +335,32 @@ static void withdraw_copied(struct stream *stream, struct write *write) {
     withdraw(stream, write);
 }
 
+/* The OS is using its bytes, so writes_take_back() ends it. */
+static void withdraw_later(struct stream *stream, struct write *write) {
+  write->cancelled = true;
+  handle_set(stream, STREAM_CANCEL_WAITS);
+  if (write == first_unsent(stream) && stream->operations->interrupt && !handle_is_closing(stream))
+    stream->operations->interrupt(stream_public(stream));
+}
+
 int write_cancel(uv_write_t *req) {
   struct write *write = write_of(req);
   struct stream *stream = stream_of(req->handle);
-  if (!stream || list_is_empty(&request_in(write)->link))
-    return stream ? UV_EBUSY : UV_EINVAL;
+  if (!stream)
+    return UV_EINVAL;
+  if (list_is_empty(&request_in(write)->link))
+    return UV_EBUSY;
   if (request_in(write)->status != RESULT_PENDING)
     return 0;
   if (stream->writing != WRITE_LENT || !write->begun) {
     withdraw(stream, write);
     stream_schedule(stream);
-    return 0;
-  }
-  if (stream->operations->copied && !handle_is_closing(stream)) {
+  } else if (stream->operations->copied && !handle_is_closing(stream)) {
     withdraw_copied(stream, write);
     stream_schedule(stream);
-    return 0;
+  } else {
+    withdraw_later(stream, write);
   }
-  write->cancelled = true;
-  handle_set(stream, STREAM_CANCEL_WAITS);
-  if (write == first_unsent(stream) && stream->operations->interrupt && !handle_is_closing(stream))
-    stream->operations->interrupt(req->handle);
   return 0;
 }
 

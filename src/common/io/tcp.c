@@ -149,8 +149,10 @@ int uv_tcp_connect(uv_connect_t *req, uv_tcp_t *handle, const struct sockaddr *a
                    uv_connect_cb cb) {
   if (!addr || address_size(addr) == 0 || handle_is_closing(handle))
     return UV_EINVAL;
-  if (stream_is_connecting(handle) || stream_is_listening(handle))
-    return stream_is_listening(handle) ? UV_EISCONN : UV_EALREADY;
+  if (stream_is_listening(handle))
+    return UV_EISCONN;
+  if (stream_is_connecting(handle))
+    return UV_EALREADY;
   int status = request_check(handle_loop(handle), req);
   if (status)
     return status;

@@ -19,10 +19,11 @@ SAME_FIELD(struct process, pid, uv_process_t, pid);
 
 static void release_child(uv_process_t *handle) {
   struct process *self = process_of(handle);
-  if (self->child && self->is_unreaped && child_kill(self->child, 0) == UV_ESRCH)
+  if (!self->child)
+    return;
+  if (self->is_unreaped && child_kill(self->child, 0) == UV_ESRCH)
     self->is_unreaped = false;
-  if (self->child)
-    child_release(self->child);
+  child_release(self->child);
   self->child = NULL;
 }
 
@@ -70,8 +71,8 @@ static bool is_created_among(const uv_process_options_t *options, int slots, con
 static int check_new_pipe(const uv_process_options_t *options, int slots, const void *pipe) {
   if (!pipe || handle_of(pipe)->type != UV_NAMED_PIPE || handle_is_closing(pipe))
     return UV_EINVAL;
-  return stream_has_descriptor(stream_of(pipe)) || is_created_among(options, slots, pipe) ? UV_EBUSY
-                                                                                          : 0;
+  bool is_taken = stream_has_descriptor(stream_of(pipe)) || is_created_among(options, slots, pipe);
+  return is_taken ? UV_EBUSY : 0;
 }
 
 static int check_created_slot(const uv_process_options_t *options, int slot) {

@@ -89,9 +89,11 @@ static void close_part(struct loop *loop, struct loop_part *part) {
 static int watch_sleep(struct loop *loop) {
   uint64_t uncounted;
   int error = suspend_uncounted(&uncounted);
-  struct sleep_watch *watch = error ? NULL : memory_allocate_zeroed(1, sizeof *watch);
+  if (error)
+    return error;
+  struct sleep_watch *watch = memory_allocate_zeroed(1, sizeof *watch);
   if (!watch)
-    return error ? error : UV_ENOMEM;
+    return UV_ENOMEM;
   watch->part.close = close_part;
   watch->uncounted = uncounted;
   watch->next_look = NEVER;
@@ -102,8 +104,10 @@ static int watch_sleep(struct loop *loop) {
 }
 
 int xuv_timer_count_sleep(uv_timer_t *timer, int on) {
-  if (handle_is_closing(timer) || handle_is_active(timer))
-    return handle_is_closing(timer) ? UV_EINVAL : UV_EBUSY;
+  if (handle_is_closing(timer))
+    return UV_EINVAL;
+  if (handle_is_active(timer))
+    return UV_EBUSY;
   int error = on && !watch_of(handle_loop(timer)) ? watch_sleep(handle_loop(timer)) : 0;
   if (!error)
     handle_set_to(timer, TIMER_SLEEPER, on);
