@@ -27,7 +27,7 @@ struct candidates {
   struct loop *loop;
   void (*on_answer)(void *owner); /* NULL once released */
   void *owner;
-  struct deferred news;
+  struct deferred answered;
   xuv_lookup_t lookups[FAMILIES];
   unsigned turn;
   int error;
@@ -48,7 +48,7 @@ static void free_unless_pending(struct candidates *candidates) {
 
 void candidates_release(struct candidates *candidates) {
   candidates->on_answer = NULL;
-  deferred_cancel(&candidates->news);
+  deferred_cancel(&candidates->answered);
   for (int index = 0; index < FAMILIES; index++)
     job_abandon(&candidates->lookups[index].request);
   free_unless_pending(candidates);
@@ -84,8 +84,8 @@ static int keep_addresses(xuv_lookup_t *lookup, const struct addrinfo *entries) 
   return 0;
 }
 
-static void tell_owner(struct deferred *news) {
-  struct candidates *candidates = CONTAINER_OF(news, struct candidates, news);
+static void call_owner(struct deferred *deferred) {
+  struct candidates *candidates = CONTAINER_OF(deferred, struct candidates, answered);
   candidates->on_answer(candidates->owner);
 }
 
@@ -100,7 +100,7 @@ void xuv_lookup_answer(xuv_lookup_t *lookup, int status, const struct addrinfo *
     status = keep_addresses(lookup, addresses);
   if (status && is_missing_family(candidates->error))
     candidates->error = status;
-  deferred_queue(&candidates->loop->pending, &candidates->news, tell_owner);
+  deferred_queue(&candidates->loop->pending, &candidates->answered, call_owner);
 }
 
 static void on_resolved(uv_getaddrinfo_t *request, int status, struct addrinfo *addresses) {
@@ -121,7 +121,7 @@ int candidates_find(uv_loop_t *loop, const char *host, const char *service,
   candidates->on_answer = on_answer;
   candidates->owner = owner;
   candidates->error = UV_EAI_NODATA;
-  deferred_init(&candidates->news);
+  deferred_init(&candidates->answered);
   for (int index = 0; index < FAMILIES; index++) {
     xuv_lookup_t *lookup = &candidates->lookups[index];
     lookup->candidates = candidates;

@@ -15,7 +15,7 @@ struct run {
   size_t size;
   size_t sent;
   struct position next;
-  bool is_refused; /* whole, and so goes a datagram at a time */
+  bool is_refused; /* the system would not segment it, so it goes a datagram at a time */
 };
 
 /* The IP version on the wire, or AF_UNSPEC. */

@@ -32,7 +32,7 @@ struct replace {
   uv_buf_t buffers[];
 };
 
-/* A write that is short keeps its reason to itself, so the rest is written to learn that. */
+/* A short write gives no error code, so the rest is written to get one. */
 static int write_all(uv_file file, const struct contents *contents) {
   ssize_t result =
       contents->count > 0 ? os_fs_write(file, contents->buffers, contents->count, -1) : 0;

@@ -157,7 +157,7 @@ static void cancel_shutdown(struct stream *stream) {
   report_shutdown(stream);
 }
 
-/* Returns whether the writes that waited for the connection have ended with it. As in libuv a
+/* Returns whether the writes that waited for the connection have ended with it. As in libuv, a
  * failure also ends those that its callback makes, unless they are for a new connect by name. */
 static bool advance_connect(struct stream *stream) {
   if (request_of((uv_req_t *)stream->connect)->status)

@@ -40,7 +40,7 @@ enum {
   STREAM_CANCEL_WAITS = 0x2000,   /* for the end of WRITE_LENT */
   STREAM_READABLE = 0x4000,
   STREAM_WRITABLE = 0x8000,
-  STREAM_WAS_RESET = 0x10000, /* a write has been told so, and a read would then not be */
+  STREAM_WAS_RESET = 0x10000, /* a write got UV_ECONNRESET, so no read will */
   STREAM_BLOCKING_WRITES = 0x100000,
 };
 
@@ -105,7 +105,7 @@ static inline bool stream_is_connecting(const void *any) {
   return stream_of(any)->role == ROLE_CONNECTING;
 }
 
-/* As while it connects by name. */
+/* Whether it is connecting and has no socket yet, as during a connect by name. */
 static inline bool stream_awaits_socket(const void *any) {
   const struct stream *stream = stream_of(any);
   return stream_is_connecting(stream) && !stream_has_descriptor(stream) &&

@@ -1,4 +1,4 @@
-/* How a stream comes by a connection: connecting, listening and accepting. */
+/* Connecting, listening and accepting. */
 #include "base/address.h"
 #include "base/memory.h"
 #include "io/attachment.h"
@@ -171,6 +171,6 @@ int uv_accept(uv_stream_t *server, uv_stream_t *client) {
   }
   stream_open(client, UV_READABLE | UV_WRITABLE);
   if (client->type == UV_TCP)
-    (void)tcp_apply_options((uv_tcp_t *)client); /* a client that has gone is told by its reads */
+    (void)tcp_apply_options((uv_tcp_t *)client); /* if the peer has gone, a read reports it */
   return 0;
 }

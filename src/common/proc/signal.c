@@ -144,8 +144,7 @@ static void call(struct loop *loop, struct signal *self) {
     uv_signal_stop(handle);
 }
 
-/* Gives the number of arrivals to report now. With more than a batch, the handle is mailed again.
- */
+/* Gives how many arrivals to report now. With more than a batch, the handle is mailed again. */
 static unsigned take_arrivals(struct loop *loop, struct signal *self) {
   if (self->signum && atomic_load(&self->arrivals) / ONE_ARRIVAL > ARRIVAL_BATCH) {
     atomic_fetch_sub(&self->arrivals, ARRIVAL_BATCH * ONE_ARRIVAL);

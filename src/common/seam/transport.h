@@ -19,8 +19,8 @@
 #define SHUTDOWN_NOT_SENT 1
 
 struct stream_operations {
-  /* While armed, calls stream_on_readable() whenever `read` may have something to say. Arming
-   * cannot fail: trouble is reported as readiness, then by `read`. */
+  /* While armed, calls stream_on_readable() whenever `read` may have a result. Arming
+   * cannot fail: an error is reported as readiness, then by `read`. */
   void (*arm)(uv_stream_t *stream);
   void (*disarm)(uv_stream_t *stream);
 
@@ -63,8 +63,7 @@ struct stream_operations {
    * report. A cancel takes its write's part off that, and nothing is reported if 0 is left. */
   ssize_t *(*copied)(uv_stream_t *stream);
 
-  /* It is going to another loop: gives up what it has in this one besides its place in the poller.
-   */
+  /* Before a move to another loop: releases all but the stream's registration with the poller. */
   void (*leave)(uv_stream_t *stream);
 
   int (*set_blocking)(uv_stream_t *stream, bool blocking);
@@ -117,7 +116,7 @@ void transport_pipe_instances(uv_pipe_t *pipe, int count);
 int transport_pipe_pending_count(uv_pipe_t *pipe);
 uv_handle_type transport_pipe_pending_type(uv_pipe_t *pipe);
 
-/* What the common code supplies. The first two may be called without cause. */
+/* What the common code supplies. The first two may be called spuriously. */
 
 void stream_on_readable(uv_stream_t *handle);
 void stream_on_writable(uv_stream_t *handle);
