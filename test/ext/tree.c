@@ -52,13 +52,15 @@ CHILD(parent_of_a_tree) {
   return 0;
 }
 
+#if defined(__linux__) || defined(__FreeBSD__)
+#  define can_adopt_orphans() (!under_qemu())
+#else
+#  define can_adopt_orphans() false
+#endif
+
 static const char *escape(const char *with, const char *without) {
-  uv_utsname_t system;
-  EXPECT_OK(uv_os_uname(&system));
-  bool adopts = strcmp(system.sysname, "Linux") == 0 || strcmp(system.sysname, "FreeBSD") == 0;
-  return SKIP_PART_IF(!on_windows() && (!adopts || under_qemu()), "a tree is only a process group")
-             ? without
-             : with;
+  bool is_group = !on_windows() && !can_adopt_orphans();
+  return SKIP_PART_IF(is_group, "a tree is only a process group") ? without : with;
 }
 
 static void await_leaf(void) {

@@ -85,10 +85,12 @@ static void expect_run(size_t size) {
     EXPECT_EQ(got.sizes[i], SEGMENT);
 }
 
-static bool is_linux(void) {
-  uv_utsname_t system;
-  return uv_os_uname(&system) == 0 && strcmp(system.sysname, "Linux") == 0;
-}
+/* The kernel, whichever poller is emulated on it. */
+#ifdef __linux__
+#  define is_linux() true
+#else
+#  define is_linux() false
+#endif
 
 static bool lacks_control_messages(void) {
   return SKIP_PART_IF(under_wine() || under_qemu(), "the emulator drops some control messages");
