@@ -13,10 +13,9 @@ set(xuv_shared_except_linux
   posix/symbol posix/thread_priority)
 
 set(xuv_shared_darwin ${xuv_shared_except_linux}
-  posix/close_listed posix/descendants posix/processors posix/suspend
+  posix/close_listed posix/descendants posix/processors posix/suspend posix/thread_name
   bsd/socket_sharing posix/datagram_single posix/source_membership
-  bsd/file_times posix/file_entry_type
-  bsd/sysctl
+  bsd/file_times bsd/file_volume posix/file_entry_type bsd/sysctl
   posix/pty_exit bsd/pty_output posix/pty_name posix/terminal)
 
 set(xuv_shared_bsd ${xuv_shared_except_linux}
@@ -26,10 +25,10 @@ set(xuv_shared_bsd ${xuv_shared_except_linux}
   bsd/directory_stream bsd/sysctl bsd/title posix/close_from posix/launch
   bsd/pty_output posix/terminal)
 
-set(xuv_shared_freebsd ${xuv_shared_bsd} posix/affinity posix/suspend
-  posix/thread_name posix/source_membership bsd/file_times posix/usage posix/pty_name)
+set(xuv_shared_freebsd ${xuv_shared_bsd} posix/affinity posix/suspend posix/thread_name
+  posix/source_membership bsd/file_times bsd/file_volume posix/usage posix/pty_name)
 
-set(xuv_shared_netbsd ${xuv_shared_bsd} posix/descendants posix/suspend_unknown
+set(xuv_shared_netbsd ${xuv_shared_bsd} posix/descendants posix/suspend_unknown posix/thread_name
   bsd/no_source_membership bsd/file_times posix/file_copy posix/file_volume posix/pty_exit)
 
 set(xuv_shared_openbsd ${xuv_shared_bsd} posix/descendants posix/suspend

@@ -8,16 +8,8 @@
 #include "unix.h"
 
 enum {
-  THREAD_NAME_ROOM = 64,        /* enough on any of them */
   HELPER_STACK_SIZE = 256 << 10 /* of a thread that only waits and copies */
 };
-
-/* Copies as much of `name` as fits in `size` bytes, with a terminator. */
-static inline void thread_cut_name(char *out, size_t size, const char *name) {
-  size_t length = strnlen(name, size - 1);
-  memcpy(out, name, length);
-  out[length] = '\0';
-}
 
 /* The calling thread's, where each has its own. Elsewhere both give UV_ENOTSUP. */
 int thread_get_niceness(int *niceness);

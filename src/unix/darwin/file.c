@@ -1,7 +1,6 @@
-/* Copying inside the kernel, flushing to storage, and the type and size of a file system. */
+/* Copying inside the kernel, and flushing to storage. */
 #include <stdio.h>
 #include <sys/clonefile.h>
-#include <sys/mount.h>
 #include <sys/socket.h>
 
 #include "fs/file.h"
@@ -30,7 +29,7 @@ int file_clone(int source, int target, const char *target_path) {
 /* A call that fails for a full socket or a signal still reports what it had sent. */
 ssize_t file_transfer(int target, int source, int64_t offset, size_t length) {
   /* SIGPIPE would go to the whole process, so blocking it in this thread is not enough. */
-  (void)setsockopt(target, SOL_SOCKET, SO_NOSIGPIPE, &(int){1}, sizeof(int));
+  (void)socket_set_integer(target, SOL_SOCKET, SO_NOSIGPIPE, 1);
   off_t sent = (off_t)length;
   int error = status_of(sendfile(source, target, offset, &sent, NULL, 0));
   if (!error || ((error == UV_EAGAIN || error == UV_EINTR) && sent > 0))
@@ -57,14 +56,4 @@ int os_fs_fsync(uv_file file) {
 
 int os_fs_fdatasync(uv_file file) {
   return os_fs_fsync(file);
-}
-
-/* statvfs() counts in only 32 bits. */
-int os_fs_statfs(const char *path, uv_statfs_t *volume) {
-  struct statfs found;
-  while (statfs(path, &found) < 0)
-    if (errno != EINTR)
-      return -errno;
-  *volume = (uv_statfs_t){VOLUME_COUNTS(found), .f_type = found.f_type, .f_frsize = found.f_bsize};
-  return 0;
 }

@@ -1,25 +1,7 @@
-/* A thread's name and processor, and whether it is waiting. */
+/* A thread's processor, and whether it is waiting. */
 #include <mach/mach.h>
 
 #include "thread_unix.h"
-
-enum {
-  NAME_SIZE = 64
-};
-
-int thread_set_name(const char *name) {
-  char cut[NAME_SIZE];
-  thread_cut_name(cut, sizeof cut, name);
-  return -pthread_setname_np(cut);
-}
-
-int thread_get_name(uv_thread_t thread, char *name, size_t size) {
-  char whole[THREAD_NAME_ROOM];
-  int error = pthread_getname_np(thread, whole, sizeof whole);
-  if (!error)
-    thread_cut_name(name, size, whole);
-  return -error;
-}
 
 int uv_thread_getcpu(void) {
   size_t cpu;

@@ -1,7 +1,4 @@
-/* Copying inside the kernel, and the type and size of a file system. */
-#include <sys/param.h>
-
-#include <sys/mount.h>
+/* Copying inside the kernel. */
 #include <sys/socket.h>
 
 #include "fs/file.h"
@@ -29,13 +26,4 @@ ssize_t file_transfer(int target, int source, int64_t offset, size_t length) {
     return copy_range(target, source, offset, length);
   /* ENOTCONN also stands for a peer that has gone, which write() tells apart. */
   return error == UV_ENOTCONN || error == UV_EINVAL ? UV_ENOTSUP : error;
-}
-
-int os_fs_statfs(const char *path, uv_statfs_t *volume) {
-  struct statfs found;
-  while (statfs(path, &found) < 0)
-    if (errno != EINTR)
-      return -errno;
-  *volume = (uv_statfs_t){VOLUME_COUNTS(found), .f_type = found.f_type, .f_frsize = found.f_bsize};
-  return 0;
 }

@@ -1,4 +1,4 @@
-/* A thread's processors and name. */
+/* A thread's processors. */
 #include <sched.h>
 #include <unistd.h>
 
@@ -44,22 +44,4 @@ int uv_thread_getcpu(void) {
 
 long os_usable_cpus(void) {
   return sysconf(_SC_NPROCESSORS_ONLN);
-}
-
-enum {
-  NAME_SIZE = PTHREAD_MAX_NAMELEN_NP
-};
-
-int thread_set_name(const char *name) {
-  char cut[NAME_SIZE];
-  thread_cut_name(cut, sizeof cut, name);
-  return -pthread_setname_np(pthread_self(), "%s", cut);
-}
-
-int thread_get_name(uv_thread_t thread, char *name, size_t size) {
-  char whole[THREAD_NAME_ROOM];
-  int error = pthread_getname_np(thread, whole, sizeof whole);
-  if (!error)
-    thread_cut_name(name, size, whole);
-  return -error;
 }

@@ -32,7 +32,4 @@ void pty_output_keep_slave(struct pty_relay *relay, int *slave);
 /* Whether the exit of a session's leader instead discards the output, if any slave is open. */
 bool pty_exit_discards_output(void);
 
-/* A path by which the terminal `fd` can be opened again, in a form that the poller accepts. */
-int terminal_path(int fd, char path[TERMINAL_PATH_SIZE]);
-
 #endif

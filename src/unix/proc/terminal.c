@@ -42,7 +42,7 @@ static void unlock_original(void) {
  * terminal anew, and make `file` a copy of that. A master would give another terminal. */
 static int reopen(int file, int access) {
   char path[TERMINAL_PATH_SIZE];
-  if (pty_is_master(file) || terminal_path(file, path) != 0)
+  if (pty_is_master(file) || ttyname_r(file, path, sizeof path) != 0)
     return -1;
   int fd;
   SET_UNINTERRUPTED(fd, open(path, access | O_NOCTTY | O_CLOEXEC | O_NONBLOCK));

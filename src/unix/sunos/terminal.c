@@ -1,12 +1,8 @@
-/* Terminals. A slave is a bare stream, unless the program was linked for XPG4v2 or later. */
+/* A pseudo-terminal's slave is a bare stream, unless the program was linked for XPG4v2 or later. */
 #include "proc/pty.h"
 #include "unix.h"
 
 #include <stropts.h>
-
-int terminal_path(int fd, char path[TERMINAL_PATH_SIZE]) {
-  return -ttyname_r(fd, path, TERMINAL_PATH_SIZE);
-}
 
 int pty_add_discipline(int slave) {
   int present = ioctl(slave, I_FIND, "ldterm");
