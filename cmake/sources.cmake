@@ -9,8 +9,7 @@ set(xuv_shared_linux
   posix/pty_exit posix/pty_name posix/pty_output posix/terminal)
 
 set(xuv_shared_except_linux
-  posix/fs_shortcut posix/process posix/random posix/socket posix/stack
-  posix/symbol posix/thread_priority)
+  posix/diagnostics posix/fs_shortcut posix/process posix/random posix/socket posix/thread_priority)
 
 set(xuv_shared_darwin ${xuv_shared_except_linux}
   posix/close_listed posix/descendants posix/processors posix/suspend posix/thread_name

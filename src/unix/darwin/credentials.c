@@ -1,5 +1,5 @@
 /* The peer of a Unix socket. */
-#include "net/credentials.h"
+#include "net/net.h"
 
 #include <sys/un.h>
 

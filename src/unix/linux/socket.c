@@ -1,4 +1,4 @@
-/* Sockets on Linux: abstract names, the error queue and hardware addresses. */
+/* Sockets on Linux: abstract names, the error queue, hardware addresses and peers. */
 #include <fcntl.h>
 #include <netpacket/packet.h>
 
@@ -49,4 +49,12 @@ bool link_address_read(const struct sockaddr *address, char physical[6]) {
   const struct sockaddr_ll *link = (const void *)address;
   memcpy(physical, link->sll_addr, link->sll_halen < 6 ? link->sll_halen : 6);
   return true;
+}
+
+int credentials_of_peer(int fd, xuv_credentials_t *peer) {
+  struct ucred found;
+  if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &found, &(socklen_t){sizeof found}) < 0)
+    return -errno;
+  *peer = (xuv_credentials_t){found.pid, found.uid, found.gid};
+  return found.uid == (uid_t)-1 ? UV_ENOTCONN : 0;
 }

@@ -97,6 +97,9 @@ int socket_enable_error_queue(int fd, bool ipv6);
 int socket_set_source_membership(int fd, const struct socket_membership *membership, bool join);
 bool pipe_has_abstract_names(void);
 
+/* The peer of the Unix socket `fd`. What the system does not tell is left as it is. */
+int credentials_of_peer(int fd, xuv_credentials_t *peer);
+
 /* Whether `address`, from getifaddrs, is a link-layer one. If so, copies up to 6 bytes of it. */
 bool link_address_read(const struct sockaddr *address, char physical[6]);
 

@@ -1,6 +1,8 @@
-/* Pipes and Unix sockets: adopting descriptors, and names. A name that begins with a zero byte is
- * in Linux's abstract namespace, where every byte counts and there is no file. There too, a path
- * that is too long for a socket address is reached through a descriptor of its folder. */
+/* Pipes and Unix sockets: adopting descriptors, names and peers.
+ *
+ * A name that begins with a zero byte is in Linux's abstract namespace, where every byte counts and
+ * there is no file. On Linux too, a path that is too long for a socket address is reached through a
+ * descriptor of its folder. */
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -202,4 +204,16 @@ int transport_pipe_chmod(uv_pipe_t *pipe, int flags) {
 void transport_pipe_instances(uv_pipe_t *pipe, int count) {
   (void)pipe;
   (void)count;
+}
+
+int transport_pipe_credentials(const uv_pipe_t *pipe, xuv_credentials_t *peer) {
+  int fd = stream_watcher(pipe)->fd;
+  struct sockaddr_storage own = {0};
+  if (getsockname(fd, (struct sockaddr *)&own, &(socklen_t){sizeof own}) < 0)
+    return -errno;
+  /* Some systems give an unnamed Unix socket no family. */
+  if (own.ss_family != AF_UNIX && own.ss_family != AF_UNSPEC)
+    return UV_ENOTSOCK;
+  int error = credentials_of_peer(fd, peer);
+  return error == UV_EINVAL ? UV_ENOTCONN : error;
 }

@@ -1,5 +1,5 @@
 /* The peer of a Unix socket. */
-#include "net/credentials.h"
+#include "net/net.h"
 
 int credentials_of_peer(int fd, xuv_credentials_t *peer) {
   struct sockpeercred found;

@@ -4,7 +4,6 @@
  * page tables. So it may only make system calls, and must never run a signal handler. */
 #include "proc/launch.h"
 #include "proc/pty.h"
-#include "proc/pty_session.h"
 #include "unix.h"
 
 #include <fcntl.h>

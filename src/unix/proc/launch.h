@@ -50,4 +50,14 @@ typedef int (*launch_attempt)(void *context, const char *path, char **arguments)
  * PATH, and returns its last result. Safe between fork and exec. */
 int launch_search(struct launch *launch, launch_attempt attempt, void *context);
 
+/* What sshd and terminal emulators prepare for the program on a new terminal */
+
+/* In the child, whose standard input is the terminal: makes it the controlling one, gives it the
+ * same modes on every system, and hands it to the user that the child is to become. */
+int pty_session_begin(const struct launch *launch);
+
+/* A list, for memory_free(), of the `inherited` variables without those that describe our own
+ * terminal's size, and with a TERM. NULL if there is no memory. */
+char **pty_session_environment(char **inherited);
+
 #endif

@@ -1,5 +1,5 @@
 /* Setting up a pseudo-terminal and the environment for the program that runs on it. */
-#include "proc/pty_session.h"
+#include "proc/launch.h"
 
 #include "base/memory.h"
 #include "unix.h"

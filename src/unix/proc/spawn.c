@@ -4,7 +4,6 @@
 #include "net/net.h"
 #include "proc/launch.h"
 #include "proc/pty.h"
-#include "proc/pty_session.h"
 #include "proc/reaper.h"
 #include "seam/child.h"
 #include "seam/os.h"

@@ -1,9 +1,11 @@
-/* Function names from the dynamic linker, which on most systems knows only the exported ones. */
+/* Function names and threads' stacks, for reports. */
 #include <dlfcn.h>
 #include <inttypes.h>
 
+#include "seam/stack.h"
 #include "seam/symbol.h"
 
+/* On most systems the dynamic linker knows only the exported names. */
 void symbol_name(any_function function, char *name, size_t size) {
   void *address;
   memcpy(&address, &function, sizeof address);
@@ -17,4 +19,9 @@ void symbol_name(any_function function, char *name, size_t size) {
     (void)snprintf(name, size, "%s+0x%" PRIxPTR, slash ? slash + 1 : info.dli_fname,
                    (uintptr_t)address - (uintptr_t)info.dli_fbase);
   }
+}
+
+/* POSIX cannot tell whether a signal would cut a thread's wait short, so there is no stack. */
+void stack_sample(const struct thread_probe *thread, uintptr_t outermost, struct stack *stack) {
+  (void)thread, (void)outermost, (void)stack;
 }
