@@ -1,8 +1,9 @@
-/* Errors and descriptors, as all Unix code handles them. */
+/* Errors, times and descriptors, as all Unix code handles them. */
 #ifndef XUV_UNIX_UNIX_H
 #define XUV_UNIX_UNIX_H
 
 #include <errno.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/base.h"
@@ -34,6 +35,16 @@ static inline ssize_t count_of(ssize_t result) {
   do                                                                                               \
     (result) = count_of(call);                                                                     \
   while ((result) == UV_EINTR)
+
+static inline uint64_t timespec_to_ns(struct timespec time) {
+  return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
+
+/* The seconds stop at the most that a 32-bit time_t holds. */
+static inline struct timespec timespec_from_ns(uint64_t ns) {
+  return (struct timespec){.tv_sec = (time_t)SMALLER(ns / NS_PER_SECOND, INT32_MAX),
+                           .tv_nsec = (long)(ns % NS_PER_SECOND)};
+}
 
 /* Why a datagram was not sent. macOS and the BSDs say ENOBUFS when a queue on its way is full. */
 static inline int datagram_send_error(void) {

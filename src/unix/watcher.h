@@ -5,6 +5,7 @@
 
 #include "loop/loop.h"
 #include "poller/backend.h"
+#include "unix.h"
 
 /* `events` holds the wanted events that occurred, and IO_ERROR and IO_HANGUP. The handler may
  * drop and free its watcher. */
@@ -40,6 +41,14 @@ static inline void watcher_start(struct loop *loop, struct watcher *watcher, uns
 
 static inline void watcher_stop(struct loop *loop, struct watcher *watcher, unsigned events) {
   (void)watcher_set(loop, watcher, watcher->wanted & ~events);
+}
+
+/* Drops the watcher and closes its descriptor, if it has one. That leaves `fd` -1. */
+static inline void watcher_close(struct loop *loop, struct watcher *watcher) {
+  watcher_drop(loop, watcher);
+  if (watcher->fd >= 0)
+    descriptor_close(watcher->fd);
+  watcher->fd = -1;
 }
 
 #endif

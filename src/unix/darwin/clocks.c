@@ -15,8 +15,7 @@ int uv_cond_init(uv_cond_t *cond) {
 }
 
 int uv_cond_timedwait(uv_cond_t *cond, uv_mutex_t *mutex, uint64_t timeout) {
-  struct timespec time = {.tv_sec = (time_t)SMALLER(timeout / NS_PER_SECOND, INT32_MAX),
-                          .tv_nsec = (long)(timeout % NS_PER_SECOND)};
+  struct timespec time = timespec_from_ns(timeout);
   return -pthread_cond_timedwait_relative_np(cond, mutex, &time);
 }
 

@@ -18,7 +18,7 @@ struct alarm {
 static uint64_t boot_time(void) {
   struct timespec now = {0};
   clock_gettime(CLOCK_BOOTTIME, &now);
-  return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+  return timespec_to_ns(now);
 }
 
 /* The thread may be preempted between the two clocks. A time namespace can put either ahead, so
@@ -43,13 +43,6 @@ static void on_ready(struct loop *loop, struct watcher *watcher, unsigned events
   CONTAINER_OF(watcher, struct alarm, watcher)->ring(loop);
 }
 
-static void close_timer(struct loop *loop, struct alarm *alarm) {
-  watcher_drop(loop, &alarm->watcher);
-  if (alarm->watcher.fd >= 0)
-    descriptor_close(alarm->watcher.fd);
-  alarm->watcher.fd = -1;
-}
-
 /* Setting a timerfd also clears its readiness. */
 static int set_timer(struct loop *loop, struct alarm *alarm) {
   if (alarm->watcher.fd < 0)
@@ -62,7 +55,7 @@ static int set_timer(struct loop *loop, struct alarm *alarm) {
 }
 
 static void close_part(struct loop *loop, struct loop_part *part) {
-  close_timer(loop, (struct alarm *)part);
+  watcher_close(loop, &((struct alarm *)part)->watcher);
   memory_free(part);
 }
 
@@ -70,7 +63,7 @@ static void close_part(struct loop *loop, struct loop_part *part) {
 static int fork_part(struct loop *loop, struct loop_part *part) {
   struct alarm *alarm = (struct alarm *)part;
   bool was_set = alarm->watcher.wanted;
-  close_timer(loop, alarm);
+  watcher_close(loop, &alarm->watcher);
   return was_set ? set_timer(loop, alarm) : 0;
 }
 
@@ -84,9 +77,7 @@ bool suspend_alarm(struct loop *loop, uint64_t timeout, void (*ring)(struct loop
     watcher_init(&alarm->watcher, -1, on_ready);
     loop->parts[PART_SUSPEND_ALARM] = &alarm->part;
   }
-  uint64_t when = saturating_add(boot_time(), timeout);
-  alarm->setting.it_value = (struct timespec){(time_t)SMALLER(when / NS_PER_SECOND, INT32_MAX),
-                                              (long)(when % NS_PER_SECOND)};
+  alarm->setting.it_value = timespec_from_ns(saturating_add(boot_time(), timeout));
   alarm->ring = ring;
   return set_timer(loop, alarm) == 0;
 }

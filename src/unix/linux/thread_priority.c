@@ -1,8 +1,8 @@
 /* Linux's usual policy has a single priority, but each thread has its own niceness. Only a thread
  * itself knows the id to ask for that by. */
-#include <sys/resource.h>
 #include <sys/syscall.h>
 
+#include "seam/system.h"
 #include "thread_unix.h"
 
 enum {
@@ -15,16 +15,11 @@ static bool goes_by_niceness(uv_thread_t thread) {
 
 /* To Linux, "this process" is the calling thread. */
 int thread_set_niceness(int niceness) {
-  return status_of(setpriority(PRIO_PROCESS, 0, niceness));
+  return os_priority_set(0, niceness);
 }
 
 int thread_get_niceness(int *niceness) {
-  errno = 0;
-  int answer = getpriority(PRIO_PROCESS, 0);
-  if (answer == -1 && errno != 0)
-    return -errno;
-  *niceness = answer;
-  return 0;
+  return os_priority_get(0, niceness);
 }
 
 int thread_set_priority(uv_thread_t thread, int priority) {

@@ -1,10 +1,10 @@
 /* Network interfaces and their addresses. */
 #include "base/abi.h"
+#include "base/address.h"
 #include "net/net.h"
 #include "seam/os.h"
 #include "system/system.h"
 
-#include <errno.h>
 #include <ifaddrs.h>
 #include <net/if.h>
 
@@ -28,7 +28,7 @@ int os_interface_zone(unsigned index, char *buffer, size_t *size) {
 
 /* Where addresses carry their length, a mask may leave out its trailing zeros. */
 #ifdef SIN6_LEN
-#  define MASK_SIZE(mask, full) ((mask)->sa_len < (full) ? (mask)->sa_len : (full))
+#  define MASK_SIZE(mask, full) SMALLER((mask)->sa_len, full)
 #else
 #  define MASK_SIZE(mask, full) (full)
 #endif
@@ -51,11 +51,7 @@ static void find_hardware(const struct ifaddrs *all, const char *name, char phys
 static size_t listed_size(const struct ifaddrs *entry) {
   if (entry->ifa_addr == NULL || !(entry->ifa_flags & IFF_UP) || !(entry->ifa_flags & IFF_RUNNING))
     return 0;
-  switch (entry->ifa_addr->sa_family) {
-  case AF_INET: return sizeof(struct sockaddr_in);
-  case AF_INET6: return sizeof(struct sockaddr_in6);
-  default: return 0;
-  }
+  return address_size(entry->ifa_addr);
 }
 
 int os_list_addresses(struct inventory *addresses) {

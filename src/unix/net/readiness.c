@@ -58,11 +58,7 @@ void readiness_udp_watch(uv_udp_t *udp, unsigned events) {
 }
 
 void readiness_udp_close(uv_udp_t *udp) {
-  struct watcher *watcher = udp_watcher(udp);
-  watcher_drop(handle_loop(udp), watcher);
-  if (watcher->fd >= 0)
-    descriptor_close(watcher->fd);
-  watcher->fd = -1;
+  watcher_close(handle_loop(udp), udp_watcher(udp));
 }
 
 static struct watcher *poll_watcher(uv_poll_t *poll) {

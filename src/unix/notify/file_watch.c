@@ -1,7 +1,6 @@
 /* A loop's file watches, and the kernel queue that they share. */
 #include "base/memory.h"
 #include "notify/notifier.h"
-#include "unix.h"
 
 static void on_readable(struct loop *loop, struct watcher *watcher, unsigned events) {
   (void)loop;
@@ -15,7 +14,7 @@ static int open_queue(struct loop *loop, struct notifier *notifier) {
   int queue = notifier_open_queue();
   if (queue < 0)
     return queue;
-  watcher_init(&notifier->watcher, queue, on_readable);
+  notifier->watcher.fd = queue;
   watcher_start(loop, &notifier->watcher, IO_READ);
   return 0;
 }
@@ -28,11 +27,7 @@ static void release_source(struct file_watch *watch) {
 
 static void on_loop_close(struct loop *loop, struct loop_part *part) {
   struct notifier *notifier = CONTAINER_OF(part, struct notifier, part);
-  if (notifier->watcher.fd >= 0) {
-    watcher_drop(loop, &notifier->watcher);
-    descriptor_close(notifier->watcher.fd);
-    notifier->watcher.fd = -1;
-  }
+  watcher_close(loop, &notifier->watcher);
   notifier_free_state(notifier);
   memory_free(notifier);
 }

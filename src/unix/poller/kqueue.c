@@ -202,8 +202,7 @@ static unsigned accept_event(const struct poller *poller, const struct kevent *e
 }
 
 unsigned poller_wait(struct poller *poller, uint64_t timeout, struct poller_event *events) {
-  uint64_t span = SMALLER(timeout, LONGEST_WAIT);
-  struct timespec limit = {(time_t)(span / NS_PER_SECOND), (long)(span % NS_PER_SECOND)};
+  struct timespec limit = timespec_from_ns(SMALLER(timeout, LONGEST_WAIT));
   struct kevent ready[POLLER_BATCH];
   sigset_t mask;
   mask_begin(poller, &mask);

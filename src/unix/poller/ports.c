@@ -91,8 +91,7 @@ unsigned poller_wait(struct poller *poller, uint64_t timeout, struct poller_even
     renew_wake_up(poller);
   if (poller->wake_is_lost)
     timeout = SMALLER(timeout, UNWATCHED_WAIT);
-  uint64_t span = SMALLER(timeout, LONGEST_WAIT);
-  struct timespec limit = {(time_t)(span / NS_PER_SECOND), (long)(span % NS_PER_SECOND)};
+  struct timespec limit = timespec_from_ns(SMALLER(timeout, LONGEST_WAIT));
 
   /* A failure may come with events, or leave `found` as it was. Only the list tells which. */
   port_event_t ready[POLLER_BATCH];

@@ -7,7 +7,7 @@ uint64_t uv_hrtime(void) {
   struct timespec now = {0};
   /* This fails only for an unknown clock or a bad address. */
   clock_gettime(CLOCK_MONOTONIC, &now);
-  return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+  return timespec_to_ns(now);
 }
 
 int uv_cond_init(uv_cond_t *cond) {
@@ -23,8 +23,6 @@ int uv_cond_init(uv_cond_t *cond) {
 }
 
 int uv_cond_timedwait(uv_cond_t *cond, uv_mutex_t *mutex, uint64_t timeout) {
-  uint64_t deadline = saturating_add(uv_hrtime(), timeout);
-  struct timespec time = {.tv_sec = (time_t)SMALLER(deadline / NS_PER_SECOND, INT32_MAX),
-                          .tv_nsec = (long)(deadline % NS_PER_SECOND)};
-  return -pthread_cond_timedwait(cond, mutex, &time);
+  struct timespec deadline = timespec_from_ns(saturating_add(uv_hrtime(), timeout));
+  return -pthread_cond_timedwait(cond, mutex, &deadline);
 }

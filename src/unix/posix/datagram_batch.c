@@ -25,10 +25,8 @@ int datagram_receive(uv_os_sock_t socket, struct datagram *datagrams, unsigned c
   for (unsigned i = 0; i < count; i++)
     messages[i] = (struct mmsghdr){datagram_to_fill(&datagrams[i]), 0};
   ssize_t received;
-  do
-    received = recvmmsg(socket, messages, count, MSG_DONTWAIT, NULL);
-  while (interrupted(received));
+  SET_UNINTERRUPTED(received, recvmmsg(socket, messages, count, MSG_DONTWAIT, NULL));
   for (ssize_t i = 0; i < SMALLER(received, (ssize_t)count); i++)
     datagram_filled(&datagrams[i], &messages[i].msg_hdr, messages[i].msg_len);
-  return (int)count_of(received);
+  return (int)received;
 }

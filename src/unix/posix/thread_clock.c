@@ -8,5 +8,5 @@ uint64_t thread_probe_cpu_time(const struct thread_probe *probe) {
   struct timespec time;
   if (pthread_getcpuclockid(probe->thread, &clock) != 0 || clock_gettime(clock, &time) != 0)
     return 0;
-  return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
+  return timespec_to_ns(time);
 }

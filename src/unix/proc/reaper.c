@@ -55,14 +55,6 @@ static void close_entry(struct child *child) {
   child->entry.fd = -1;
 }
 
-static void close_queue(struct reaper *reaper) {
-  if (reaper->queue.fd < 0)
-    return;
-  watcher_drop(reaper->loop, &reaper->queue);
-  descriptor_close(reaper->queue.fd);
-  reaper->queue.fd = -1;
-}
-
 static void set_state(struct reaper *reaper, struct child *child, enum child_state state) {
   if (child->state == CHILD_QUEUED)
     exit_queue_remove(reaper->queue.fd, &child->entry);
@@ -76,7 +68,7 @@ static void set_state(struct reaper *reaper, struct child *child, enum child_sta
 /* A loop with no children holds no descriptor, signal or timer for them. */
 static void release_unused(struct reaper *reaper) {
   if (!first_child(reaper, CHILD_QUEUED))
-    close_queue(reaper);
+    watcher_close(reaper->loop, &reaper->queue);
   if (!first_child(reaper, CHILD_UNQUEUED)) {
     uv_signal_stop(&reaper->sigchld);
     uv_timer_stop(&reaper->sweep);

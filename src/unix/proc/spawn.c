@@ -47,18 +47,12 @@ static int copy_for_stream(int fd, int *copy) {
   return status_of(*copy);
 }
 
-static void set_capacity(const int ends[2]) {
-  int size = PIPE_CAPACITY;
-  for (int i = 0; i < 2; i++) {
-    (void)setsockopt(ends[i], SOL_SOCKET, SO_SNDBUF, &size, sizeof size);
-    (void)setsockopt(ends[i], SOL_SOCKET, SO_RCVBUF, &size, sizeof size);
-  }
-}
-
 static int make_socket_ends(int ends[2]) {
   int error = descriptor_socket_pair(SOCK_STREAM, 0, ends);
-  if (!error)
-    set_capacity(ends);
+  for (int i = 0; i < 2 && !error; i++) {
+    (void)socket_set_integer(ends[i], SOL_SOCKET, SO_SNDBUF, PIPE_CAPACITY);
+    (void)socket_set_integer(ends[i], SOL_SOCKET, SO_RCVBUF, PIPE_CAPACITY);
+  }
   return error;
 }
 

@@ -48,20 +48,12 @@ static int write_bytes(struct kept_tree *self, const void *bytes, size_t size) {
   return (int)SMALLER(count, 0);
 }
 
-static void close_channel(struct kept_tree *self) {
-  if (self->channel.fd < 0)
-    return;
-  watcher_drop(handle_loop(self->owner), &self->channel);
-  descriptor_close(self->channel.fd);
-  self->channel.fd = -1;
-}
-
 /* Unless the channel has failed, the keeper is exiting already. */
 static void reap_keeper(struct kept_tree *self) {
   bool is_ours = self->keeper > 0 && self->parent == getpid();
   if (is_ours)
     (void)shutdown(self->channel.fd, SHUT_WR);
-  close_channel(self);
+  watcher_close(handle_loop(self->owner), &self->channel);
   while (is_ours && interrupted(waitpid(self->keeper, NULL, 0)))
     continue;
 }

@@ -17,5 +17,5 @@ uint64_t thread_probe_cpu_time(const struct thread_probe *probe) {
   descriptor_close(fd);
   if (size != sizeof thread)
     return 0;
-  return (uint64_t)thread.pr_time.tv_sec * NS_PER_SECOND + (uint64_t)thread.pr_time.tv_nsec;
+  return timespec_to_ns(thread.pr_time);
 }

@@ -2,11 +2,9 @@
 #include "system/system_unix.h"
 #include "unix.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 #ifdef __APPLE__ /* where a shared library cannot name the variable */
 #  include <crt_externs.h>
@@ -87,7 +85,7 @@ int os_variable_get(const char *name, char *buffer, size_t *size) {
 }
 
 int os_variable_set(const char *name, const char *value) {
-  return (value != NULL ? setenv(name, value, 1) : unsetenv(name)) == 0 ? 0 : -errno;
+  return status_of(value != NULL ? setenv(name, value, 1) : unsetenv(name));
 }
 
 int os_list_variables(struct inventory *variables) {

@@ -49,7 +49,7 @@ uint64_t os_address_space_limit(void) {
 uint64_t rlimit_memory(void) {
   uint64_t space = soft_limit(RLIMIT_AS);
   uint64_t data = soft_limit(RLIMIT_DATA);
-  uint64_t lowest = space < data ? space : data;
+  uint64_t lowest = SMALLER(space, data);
   return lowest == UINT64_MAX ? 0 : lowest;
 }
 

@@ -46,7 +46,7 @@ void os_title_setup(int argc, char **argv) {
     if (entry != area.start + area.size || !move_variable(i))
       break;
     size_t size = area.size + strlen(entry) + 1;
-    area.size = size < WANTED_SIZE ? size : WANTED_SIZE;
+    area.size = SMALLER(size, WANTED_SIZE);
   }
 }
 
@@ -60,8 +60,7 @@ int title_area_write(const char *title) {
     return UV_ENOBUFS;
   memset(area.start, 0, area.dirty);
   memcpy(area.start, title, size);
-  if (size > area.dirty)
-    area.dirty = size;
+  area.dirty = LARGER(area.dirty, size);
   return 0;
 }
 
