@@ -11,8 +11,7 @@ struct sigpipe_guard {
 
 void sigpipe_hold(struct sigpipe_guard *guard);
 
-/* Discards the signal if the calls raised it. They cannot have, unless one `failed` or was short.
- */
+/* Discards the signal if the calls raised it, which needs one that `failed` or was short. */
 void sigpipe_release(const struct sigpipe_guard *guard, bool failed);
 
 #endif

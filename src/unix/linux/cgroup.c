@@ -1,5 +1,4 @@
-/* The limits that control groups put on memory and processors. A group is bound by its ancestors.
- */
+/* The limits that control groups put on memory and processors. Ancestors' limits apply too. */
 #include "procfs.h"
 
 #include "base/memory.h"

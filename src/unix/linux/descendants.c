@@ -57,7 +57,7 @@ bool descendants_adopt(void) {
          prctl(PR_SET_CHILD_SUBREAPER, 1UL, 0UL, 0UL, 0UL) == 0;
 }
 
-/* Nothing older than `own` descends from it. If a forebear ends meanwhile, the chain has changed
+/* Nothing older than `own` descends from it. If an ancestor ends meanwhile, the chain has changed
  * and is followed again. */
 static bool is_descendant(pid_t pid, const struct lineage *own, struct lineage *found) {
   if (read_lineage(pid, found) != 0)

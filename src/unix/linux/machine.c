@@ -1,4 +1,4 @@
-/* The machine's processors, load and age, and the program's file. */
+/* The machine's processors, load and uptime, and the program's file. */
 #include "system/system_unix.h"
 
 #include "procfs.h"

@@ -20,7 +20,7 @@
 #define SAMPLE_SIGNAL SIGURG
 
 enum {
-  PATIENCE_MS = 100,
+  TIMEOUT_MS = 100,
   HANDLER_CALLS = 2, /* the handler, and the kernel's return from it */
   FEWEST_UNWOUND = 4,
   INNERMOST_KEPT = 8,
@@ -76,7 +76,7 @@ static void ask_thread(const struct thread_probe *thread) {
     return;
   (void)sigaction(SAMPLE_SIGNAL, &action, NULL);
   (void)pthread_kill(thread->thread, SAMPLE_SIGNAL);
-  for (int waited = 0; waited < PATIENCE_MS && atomic_load(&sample.state) != SAMPLE_TAKEN; waited++)
+  for (int waited = 0; waited < TIMEOUT_MS && atomic_load(&sample.state) != SAMPLE_TAKEN; waited++)
     uv_sleep(1);
   if (sigaction(SAMPLE_SIGNAL, NULL, &action) == 0 && action.sa_sigaction == on_signal)
     (void)sigaction(SAMPLE_SIGNAL, &before, NULL);
@@ -85,7 +85,7 @@ static void ask_thread(const struct thread_probe *thread) {
 /* Fills in what the thread can unwind, and gives the top of its stack or 0. */
 static uintptr_t unwind(const struct thread_probe *thread, struct stack *stack) {
   for (int waited = 0; !change_state(SAMPLE_FREE, SAMPLE_WANTED); waited++) {
-    if (waited == PATIENCE_MS)
+    if (waited == TIMEOUT_MS)
       return 0;
     uv_sleep(1);
   }

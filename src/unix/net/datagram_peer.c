@@ -1,4 +1,4 @@
-/* Fixing and freeing a UDP socket's peer. */
+/* Connecting and disconnecting a UDP socket. */
 #include "base/address.h"
 #include "net/net.h"
 

@@ -77,8 +77,8 @@ ssize_t ipc_write(int fd, struct msghdr *message, uv_stream_t *send_handle, int 
   with_rights.msg_control = &rights;
   with_rights.msg_controllen = CMSG_SPACE(sizeof sent_fd);
   ssize_t size = count_of(sendmsg(fd, &with_rights, flags));
-  return size == UV_EMSGSIZE ? UV_EAGAIN
-                             : size; /* macOS's error for a socket with no room for it */
+  /* macOS says EMSGSIZE when the socket has no room for the descriptor. */
+  return size == UV_EMSGSIZE ? UV_EAGAIN : size;
 }
 
 int transport_pipe_pending_count(uv_pipe_t *pipe) {

@@ -32,8 +32,7 @@ static inline struct watcher *stream_watcher(const void *stream) {
   return &transport_of(stream)->watcher;
 }
 
-/* Whether `fd` is free to be given to a handle whose watcher this is; if so makes it non-blocking.
- */
+/* Checks that `fd` is free to be given to the watcher's handle, and makes it non-blocking. */
 int net_check_foreign(struct loop *loop, const struct watcher *watcher, int fd);
 
 /* Gives a stream a descriptor that may be of any kind. */
@@ -51,7 +50,7 @@ ssize_t transfer_try_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigne
 ssize_t transfer_file(uv_stream_t *stream, uv_file file, int64_t offset, size_t size);
 size_t transfer_backlog(uv_stream_t *stream);
 
-/* Whether O_NONBLOCK is off, perhaps by the doing of another process. */
+/* Whether O_NONBLOCK is off, which another process may have caused. */
 bool descriptor_is_blocking(int fd);
 
 void listener_on_ready(struct loop *loop, uv_stream_t *stream);

@@ -81,8 +81,7 @@ int readiness_poll_open(uv_poll_t *poll, uv_os_sock_t socket) {
     return UV_EEXIST;
   watcher_init(watcher, socket, on_poll_ready);
 
-  /* Only the kernel knows what it can poll. Some of that, a kqueue for one, has no blocking mode.
-   */
+  /* Only the kernel knows what it can poll. Some of that, such as a kqueue, has no O_NONBLOCK. */
   int error = watcher_set(loop, watcher, IO_READ);
   watcher_drop(loop, watcher);
   if (!error)

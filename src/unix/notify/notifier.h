@@ -1,6 +1,6 @@
 /* A loop's file watches share one kernel queue, a descriptor that is readable when it has events:
- * inotify, a kqueue or an event port. file_watch.c keeps the queue and its watches; the back
- * end beside each poller's name here fills and reads it. */
+ * inotify, a kqueue or an event port. file_watch.c keeps the queue and its watches; the
+ * notifier.c in each poller's folder fills and reads it. */
 #ifndef XUV_UNIX_NOTIFY_NOTIFIER_H
 #define XUV_UNIX_NOTIFY_NOTIFIER_H
 

@@ -141,8 +141,7 @@ static int choose_waiter(int fd) {
   return S_ISFIFO(status.st_mode) && is_silent_fifo(fd) ? WAITER_SELECT : WAITER_KQUEUE;
 }
 
-/* macOS refuses /dev/tty, and a kqueue if the order in which queues were nested could hide a cycle.
- */
+/* macOS refuses /dev/tty, and a kqueue if the order of nesting could hide a cycle. */
 static bool is_refused_wrongly(const struct poller *poller, int fd, unsigned events) {
   return isatty(fd) ||
          (events & IO_READ && fd != poller->fd && kevent(fd, NULL, 0, NULL, 0, &at_once) == 0);

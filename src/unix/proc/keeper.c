@@ -26,7 +26,7 @@ struct keeper {
   bool child_has_ended;
 };
 
-static void tell(const struct keeper *keeper, int word) {
+static void send_word(const struct keeper *keeper, int word) {
   for (size_t done = 0; done < sizeof word;) {
     ssize_t count = send(keeper->channel, (char *)&word + done, sizeof word - done, MSG_NOSIGNAL);
     if (count < 0 && errno != EINTR && errno != ENOMEM && errno != ENOBUFS) {
@@ -38,7 +38,7 @@ static void tell(const struct keeper *keeper, int word) {
 }
 
 /* The next byte, or -1 at the end. */
-static int hear(const struct keeper *keeper) {
+static int receive_byte(const struct keeper *keeper) {
   unsigned char byte;
   ssize_t count;
   SET_UNINTERRUPTED(count, recv(keeper->channel, &byte, 1, 0));
@@ -77,12 +77,13 @@ static void collect(struct keeper *keeper) {
       return;
     if (details.si_pid == keeper->child && !keeper->child_has_ended) {
       keeper->child_has_ended = true;
-      tell(keeper, details.si_code == CLD_EXITED ? details.si_status & 0xff : -details.si_status);
+      send_word(keeper,
+                details.si_code == CLD_EXITED ? details.si_status & 0xff : -details.si_status);
     }
   }
 }
 
-/* Says whether a child of the keeper has taken it. */
+/* Returns whether a child of the keeper got the signal. */
 static bool signal_tree(const struct keeper *keeper, int signum) {
   int result = keeper->adopts ? descendants_signal(keeper->child, signum) : UV_ENOTSUP;
   if (result >= 0 || (keeper->adopts && keeper->child_has_ended))
@@ -91,7 +92,7 @@ static bool signal_tree(const struct keeper *keeper, int signum) {
   return !keeper->child_has_ended && kill(keeper->child, 0) == 0;
 }
 
-/* Each round finds those that were born or orphaned during the last. */
+/* Each round finds the processes that were started or orphaned during the last. */
 static _Noreturn void end_tree(struct keeper *keeper) {
   while (signal_tree(keeper, SIGKILL)) {
     (void)await_event(false, KILL_AGAIN_MS);
@@ -118,7 +119,7 @@ static pid_t start_child(struct keeper *keeper, const struct launch *given) {
 }
 
 /* The keeper must not hold the parent's sockets, locks or folder. */
-static int let_go(struct keeper *keeper) {
+static int release_inherited(struct keeper *keeper) {
   int result;
   SET_UNINTERRUPTED(result, dup2(keeper->channel, CHANNEL));
   if (result < 0)
@@ -132,20 +133,18 @@ static int let_go(struct keeper *keeper) {
 
 void keeper_run(struct launch *launch, int channel, pid_t parent) {
   struct keeper keeper = {.channel = channel};
-  if (hear(&keeper) < 0)
+  if (receive_byte(&keeper) < 0)
     _exit(0);
   keeper.child = start_child(&keeper, launch);
-  int error = keeper.child < 0 ? keeper.child : let_go(&keeper);
-  tell(&keeper, error ? error : keeper.child);
+  int error = keeper.child < 0 ? keeper.child : release_inherited(&keeper);
+  send_word(&keeper, error ? error : keeper.child);
   if (keeper.child < 0)
     _exit(0);
   while (!error && getppid() == parent) {
     collect(&keeper);
-    int signum = await_event(true, LOOK_FOR_PARENT_MS) ? hear(&keeper) : 0;
-    if (signum < 0)
-      break;
-    /* One that is being born may escape a round, and must not outlive a SIGKILL. */
-    if (signum == SIGKILL)
+    int signum = await_event(true, LOOK_FOR_PARENT_MS) ? receive_byte(&keeper) : 0;
+    /* A process that is being forked may miss one round, and must not outlive a SIGKILL. */
+    if (signum < 0 || signum == SIGKILL)
       break;
     if (signum > 0)
       (void)signal_tree(&keeper, signum);

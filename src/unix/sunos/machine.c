@@ -1,4 +1,4 @@
-/* The machine's processors, memory, load and age, and the program's size and file. */
+/* The machine's processors, memory, load and uptime, and the program's size and file. */
 #include "system/system_unix.h"
 
 #include "unix.h"

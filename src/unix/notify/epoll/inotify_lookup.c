@@ -45,9 +45,8 @@ static int open_parent(struct open_directory *directory, const struct inotify_no
   return error ? error : SCAN_PATH_IS_STALE;
 }
 
-/* Watches the open directory `fd`. inotify takes only paths, and the one through /proc is the only
- * one that no rename can divert. Where /proc is missing, the directory's own is checked afterwards.
- */
+/* Watches the open directory `fd`. inotify takes only paths, and only the one through /proc is safe
+ * from renames. Where /proc is missing, the directory's own is checked afterwards. */
 static int add_watch(const struct notifier_state *state, const struct inotify_node *candidate,
                      int fd, int *id, struct stat *status) {
   int queue = state->notifier->watcher.fd;

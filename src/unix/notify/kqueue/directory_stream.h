@@ -6,8 +6,7 @@
 
 struct directory_stream;
 
-/* Reports the changes within the open directory `fd` to `watch`. UV_ENOSYS without such a service.
- */
+/* Reports the changes within the open directory `fd` to `watch`. UV_ENOSYS except on macOS. */
 int directory_stream_open(struct file_watch *watch, int fd, struct directory_stream **result);
 void directory_stream_close(struct directory_stream *directory);
 
