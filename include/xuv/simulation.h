@@ -101,8 +101,8 @@ UV_EXTERN uv_loop_t *xuv_host_loop(xuv_host_t *host);
 UV_EXTERN int xuv_host_crash(xuv_host_t *host);
 
 /** Gives a host that has crashed, or closed its loop, a new loop, and calls its `start_cb`.
- *  @return 0, UV_EINVAL for NULL, UV_EBUSY if it still has a loop or its code is running, or an
- *  error of uv_loop_init(). */
+ *  @return 0, UV_EINVAL for NULL, UV_EBUSY if it still has a loop, its code is running or its world
+ *  is being destroyed, or an error of uv_loop_init(). */
 UV_EXTERN int xuv_host_restart(xuv_host_t *host);
 
 /* The network. In each of these a NULL host stands for every other one. They return 0, or UV_EINVAL

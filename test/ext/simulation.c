@@ -413,6 +413,24 @@ WORLD_TEST(a_crash_ends_a_program_that_keeps_opening_handles) {
   EXPECT_NOTES("end:c");
 }
 
+static void restart_other(xuv_host_t *host, void *data) {
+  (void)host;
+  note("%s", status_name(xuv_host_restart(*(xuv_host_t **)data)));
+}
+
+TEST_BARE(hosts_that_restart_each_other_do_not_outlive_their_world) {
+  xuv_host_options_t first = {.name = "alice", .end_cb = restart_other, .data = &bob};
+  xuv_host_options_t second = {.name = "bob", .end_cb = restart_other, .data = &alice};
+  EXPECT_OK(xuv_world_create(&world, 1));
+  EXPECT_OK(xuv_host_create(world, &alice, &first));
+  EXPECT_OK(xuv_host_create(world, &bob, &second));
+  EXPECT_OK(xuv_host_crash(alice));
+  EXPECT_OK(xuv_host_crash(bob));
+  EXPECT_NOTES("EBUSY ok");
+  EXPECT_OK(xuv_world_destroy(world));
+  EXPECT_NOTES("EBUSY");
+}
+
 WORLD_TEST(a_program_may_close_its_own_loop_and_be_restarted) {
   EXPECT_OK(uv_loop_close(ALICE));
   EXPECT(!ALICE);

@@ -236,8 +236,10 @@ static void start(xuv_host_t *host) {
 }
 
 int xuv_host_restart(xuv_host_t *host) {
-  if (!host || host->entered > 0 || loop_of(&host->loop))
-    return host ? UV_EBUSY : UV_EINVAL;
+  if (!host)
+    return UV_EINVAL;
+  if (host->entered > 0 || loop_of(&host->loop) || host->world->is_ending)
+    return UV_EBUSY;
   int error = open_loop(host);
   if (!error)
     start(host);

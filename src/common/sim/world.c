@@ -20,20 +20,16 @@ int xuv_world_create(xuv_world_t **result, uint64_t seed) {
   return 0;
 }
 
-/* A host's last callbacks may restart or add another. */
-static xuv_host_t *first_host_up(const xuv_world_t *world) {
-  for (unsigned i = 0; i < world->host_count; i++)
-    if (world->hosts[i]->state == HOST_UP)
-      return world->hosts[i];
-  return NULL;
-}
-
 int xuv_world_destroy(xuv_world_t *world) {
-  if (!world || world->entered > 0)
-    return world ? UV_EBUSY : 0;
+  if (!world)
+    return 0;
+  if (world->entered > 0)
+    return UV_EBUSY;
   (void)xuv_world_record(world, NULL);
-  for (xuv_host_t *host; (host = first_host_up(world));)
-    (void)host_end(host, false);
+  world->is_ending = true;
+  for (unsigned i = 0; i < world->host_count; i++) /* their last callbacks may add more */
+    if (world->hosts[i]->state == HOST_UP)
+      (void)host_end(world->hosts[i], false);
   for (unsigned i = 0; i < world->host_count; i++) {
     assert(list_is_empty(&world->hosts[i]->sockets));
     table_free(&world->hosts[i]->ports);

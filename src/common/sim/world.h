@@ -46,6 +46,7 @@ struct xuv_world_s {
   struct timeline *timeline; /* or NULL */
   atomic_bool has_mail;      /* for some host that was asleep */
   bool is_stopped;
+  bool is_ending;   /* so no host may be restarted */
   unsigned entered; /* hosts whose code is running */
   unsigned host_count;
   xuv_host_t *hosts[XUV_WORLD_MAX_HOSTS];
