@@ -1,6 +1,5 @@
 /* A host's file requests. They are real, but those that change a file's content are logged until it
  * is synced. Only a simulated crash can lose anything, so a sync need not reach the OS. */
-#include "base/memory.h"
 #include "seam/fs_shortcut.h"
 #include "seam/os_fs.h"
 #include "sim/unsynced.h"

@@ -1,5 +1,4 @@
 /* Hosts: their turns, their start, and their end. */
-#include "base/memory.h"
 #include "base/setup.h"
 #include "base/text.h"
 #include "sim/socket.h"
@@ -276,13 +275,15 @@ static int take_options(xuv_host_t *host, const xuv_host_options_t *options) {
   int error = options->job_time > LONGEST_JOB_TIME ? UV_EINVAL : take_name(host, options->name);
   if (!error && options->address6)
     error = take_address(host, options->address6, AF_INET6, &host->ip6);
-  if (error || options->address)
-    return error ? error : take_address(host, options->address, AF_INET, &host->ip4);
-  unsigned number = 0;
-  do
+  if (error)
+    return error;
+  if (options->address)
+    return take_address(host, options->address, AF_INET, &host->ip4);
+  for (unsigned number = 0;; number++) {
     host->ip4 = ip4_make(10, 0, (uint8_t)(number / 254), (uint8_t)(number % 254 + 1));
-  while (number++, host_at(host, &host->ip4));
-  return 0;
+    if (!host_at(host, &host->ip4))
+      return 0;
+  }
 }
 
 static int join(xuv_host_t *host) {

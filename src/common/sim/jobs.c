@@ -1,6 +1,5 @@
 /* A host's pool. A job runs on the world's thread after one seeded delay, and reaches its loop
  * after another, so jobs overtake each other at both points. */
-#include "base/memory.h"
 #include "sim/world.h"
 #include "work/fs.h"
 #include "work/workers.h"

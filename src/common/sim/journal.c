@@ -1,5 +1,4 @@
 /* What a world tells of itself: the digest, the timeline, and what its hosts wait for. */
-#include "base/memory.h"
 #include "observe/trace_format.h"
 #include "sim/world.h"
 

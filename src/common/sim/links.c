@@ -42,55 +42,46 @@ bool route_drops(xuv_host_t *from, xuv_host_t *to) {
   return route->is_cut || to->state != HOST_UP || world_chance(from->world, route->link.loss);
 }
 
-/* Some of a world's routes: one direction of those between `a` and `b`, or both. */
-struct choice {
-  xuv_host_t *a, *b;
-  bool both_ways;
+enum route_change {
+  ROUTE_SET_LINK, /* in one direction; the others are in both */
+  ROUTE_PARTITION,
+  ROUTE_HEAL,
+  ROUTE_RESET,
 };
 
-static bool leads_from_a_to_b(const struct choice *choice, const xuv_host_t *from,
-                              const xuv_host_t *to) {
-  if (from == to)
-    return choice->a == from && choice->b == to;
-  return (!choice->a || choice->a == from) && (!choice->b || choice->b == to);
+static void change_route(xuv_host_t *from, xuv_host_t *to, enum route_change change,
+                         const struct link *link) {
+  static const char *const names[] = {"link", "partition", "heal", "reset"};
+  journal_note(from, names[change], &(struct endpoint){to->ip4, 0}, NULL, 0);
+  switch (change) {
+  case ROUTE_SET_LINK: route_between(from, to)->link = *link; break;
+  case ROUTE_PARTITION: route_between(from, to)->is_cut = true; break;
+  case ROUTE_HEAL: route_between(from, to)->is_cut = false; break;
+  case ROUTE_RESET: connections_reset(from, to); break;
+  }
 }
 
-typedef void (*route_change)(xuv_host_t *from, xuv_host_t *to, const struct link *link);
+/* Whether `a` and `b` name this route. NULL stands for every other host. */
+static bool is_chosen(const xuv_host_t *from, const xuv_host_t *to, const xuv_host_t *a,
+                      const xuv_host_t *b) {
+  if (from == to)
+    return a == from && b == to;
+  return (!a || a == from) && (!b || b == to);
+}
 
-static int change_routes(xuv_world_t *world, struct choice choice, const char *kind,
-                         route_change change, const struct link *link) {
-  if (!world || (choice.a && choice.a->world != world) || (choice.b && choice.b->world != world))
+static int change_routes(xuv_world_t *world, const xuv_host_t *a, const xuv_host_t *b,
+                         enum route_change change, const struct link *link) {
+  if (!world || (a && a->world != world) || (b && b->world != world))
     return UV_EINVAL;
-  for (unsigned i = 0; i < world->host_count * world->host_count; i++) {
-    xuv_host_t *one = world->hosts[i / world->host_count];
-    xuv_host_t *other = world->hosts[i % world->host_count];
-    if (leads_from_a_to_b(&choice, one, other) ||
-        (choice.both_ways && leads_from_a_to_b(&choice, other, one))) {
-      journal_note(one, kind, &(struct endpoint){other->ip4, 0}, NULL, 0);
-      change(one, other, link);
+  for (unsigned i = 0; i < world->host_count; i++) {
+    for (unsigned j = 0; j < world->host_count; j++) {
+      xuv_host_t *from = world->hosts[i], *to = world->hosts[j];
+      if (is_chosen(from, to, a, b) || (change != ROUTE_SET_LINK && is_chosen(from, to, b, a)))
+        change_route(from, to, change, link);
     }
   }
   connections_look_again(world);
   return 0;
-}
-
-static void set_link(xuv_host_t *from, xuv_host_t *to, const struct link *link) {
-  route_between(from, to)->link = *link;
-}
-
-static void cut(xuv_host_t *from, xuv_host_t *to, const struct link *unused) {
-  (void)unused;
-  route_between(from, to)->is_cut = true;
-}
-
-static void mend(xuv_host_t *from, xuv_host_t *to, const struct link *unused) {
-  (void)unused;
-  route_between(from, to)->is_cut = false;
-}
-
-static void reset(xuv_host_t *from, xuv_host_t *to, const struct link *unused) {
-  (void)unused;
-  connections_reset(from, to);
 }
 
 /* Scaling by a power of two is exact, so every platform gets the same number. */
@@ -113,20 +104,20 @@ int xuv_world_set_link(xuv_world_t *world, xuv_host_t *from, xuv_host_t *to,
       !take_chance(given->duplication, &link.duplication) ||
       !take_chance(given->reordering, &link.reordering))
     return UV_EINVAL;
-  int error = change_routes(world, (struct choice){from, to, false}, "link", set_link, &link);
+  int error = change_routes(world, from, to, ROUTE_SET_LINK, &link);
   if (!error && !from && !to)
     world->default_link = link;
   return error;
 }
 
 int xuv_world_partition(xuv_world_t *world, xuv_host_t *a, xuv_host_t *b) {
-  return change_routes(world, (struct choice){a, b, true}, "partition", cut, NULL);
+  return change_routes(world, a, b, ROUTE_PARTITION, NULL);
 }
 
 int xuv_world_heal(xuv_world_t *world, xuv_host_t *a, xuv_host_t *b) {
-  return change_routes(world, (struct choice){a, b, true}, "heal", mend, NULL);
+  return change_routes(world, a, b, ROUTE_HEAL, NULL);
 }
 
 int xuv_world_reset(xuv_world_t *world, xuv_host_t *a, xuv_host_t *b) {
-  return change_routes(world, (struct choice){a, b, true}, "reset", reset, NULL);
+  return change_routes(world, a, b, ROUTE_RESET, NULL);
 }

@@ -1,7 +1,6 @@
 /* A world's name service. It knows the hosts, "localhost" and numbers, and asks nobody. */
 #include <stdlib.h>
 
-#include "base/memory.h"
 #include "sim/world.h"
 #include "system/system.h"
 

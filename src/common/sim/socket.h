@@ -2,7 +2,6 @@
 #ifndef XUV_SIM_SOCKET_H
 #define XUV_SIM_SOCKET_H
 
-#include "base/memory.h"
 #include "io/provider.h"
 #include "sim/world.h"
 
@@ -96,12 +95,6 @@ static inline bool socket_is_connected(const struct socket *socket) {
          (socket->tcp.state == TCP_DOOMED && socket->tcp.doom != UV_ECONNREFUSED);
 }
 
-/* Empties a list of blocks that begin with their link. */
-static inline void blocks_free(struct list *list) {
-  for (struct list *node; (node = list_take(list));)
-    memory_free(node);
-}
-
 /* socket_table.c */
 
 int socket_table_set_up(void);
@@ -115,7 +108,7 @@ struct socket *socket_numbered(uv_os_sock_t number);
 
 /* socket.c */
 
-int sockets_set_up(void);
+int sockets_set_up(void); /* a step of hosts_set_up() */
 const struct provider *sockets_provider(void);
 
 int socket_make(int family, int type, struct socket **made);

@@ -1,6 +1,5 @@
 /* The numbers of simulated sockets. A provider is given only a number, so all worlds share one
  * table. Its pages never move, so finding a socket takes no lock. */
-#include "base/setup.h"
 #include "seam/thread.h"
 #include "sim/socket.h"
 
@@ -31,18 +30,14 @@ static void unlock(void) {
   uv_mutex_unlock(&table.lock);
 }
 
-static int create_lock(void) {
-  return uv_mutex_init(&table.lock);
-}
-
-static int register_fork_handlers(void) {
-  return os_at_fork(lock, unlock, unlock);
-}
-
 int socket_table_set_up(void) {
-  static const setup_step steps[] = {create_lock, register_fork_handlers};
-  static struct setup setup;
-  return setup_run(&setup, steps, COUNT_OF(steps));
+  int error = uv_mutex_init(&table.lock);
+  if (error)
+    return error;
+  error = os_at_fork(lock, unlock, unlock);
+  if (error)
+    uv_mutex_destroy(&table.lock);
+  return error;
 }
 
 static struct slot *slot_at(size_t index) {

@@ -2,7 +2,6 @@
  * and do some of them again. */
 #include "sim/unsynced.h"
 
-#include "base/memory.h"
 #include "seam/os_fs.h"
 
 /* Past these a kernel too would write back by itself. */
@@ -60,8 +59,7 @@ int unsynced_open(xuv_host_t *host, const char *path, const uv_stat_t *status,
 }
 
 void unsynced_forget(struct written_file *file) {
-  for (struct list *node; (node = list_take(&file->changes));)
-    memory_free(node);
+  blocks_free(&file->changes);
   file->bytes_kept = 0;
   if (file->users > 0)
     return;

@@ -1,6 +1,5 @@
 /* A world's life, its random numbers and its queue of events. */
-#include "base/memory.h"
-#include "sim/socket.h"
+#include "sim/world.h"
 
 #define TURN_ORDER (UINT64_C(1) << 63)
 

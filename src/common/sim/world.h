@@ -4,6 +4,7 @@
 #ifndef XUV_SIM_WORLD_H
 #define XUV_SIM_WORLD_H
 
+#include "base/memory.h"
 #include "base/splitmix.h"
 #include "base/table.h"
 #include "loop/phases.h"
@@ -102,6 +103,12 @@ static inline bool world_chance(xuv_world_t *world, uint64_t parts) {
 
 static inline uint64_t event_time(const xuv_world_t *world, const struct event *event) {
   return world->events.entries[event->index].key;
+}
+
+/* Empties a list of blocks that begin with their link. */
+static inline void blocks_free(struct list *list) {
+  for (struct list *node; (node = list_take(list));)
+    memory_free(node);
 }
 
 /* world.c */
