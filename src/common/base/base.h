@@ -42,6 +42,7 @@
 
 #define NS_PER_MS UINT64_C(1000000)
 #define NS_PER_SECOND UINT64_C(1000000000)
+#define NS_PER_DAY (86400 * NS_PER_SECOND)
 
 /* In place of a count or a status: the operation is under way. No error has this value. */
 #define RESULT_PENDING (UV_ERRNO_MAX - 1)

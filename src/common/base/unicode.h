@@ -6,7 +6,8 @@
 #include "base/base.h"
 
 enum {
-  WTF8_MAX_BYTES = 4
+  WTF8_MAX_BYTES = 4,
+  REPLACEMENT_CHARACTER = 0xFFFD
 };
 
 static inline bool unicode_is_surrogate(uint32_t code_point) {

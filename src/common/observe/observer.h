@@ -92,7 +92,4 @@ bool observer_job_queued(struct loop *loop, const uv_req_t *request);
 void observer_job_ran(struct loop *loop, const uv_req_t *request, uint64_t began);
 void observer_job_over(struct loop *loop, const uv_req_t *request);
 
-/* A new loop is ready: the environment may ask for an observer, chaos or a watchdog. */
-void observer_loop_opened(struct loop *loop);
-
 #endif

@@ -3,10 +3,6 @@
 
 #include "base/unicode.h"
 
-enum {
-  REPLACEMENT_CHARACTER = 0xFFFD
-};
-
 static char *put(char *out, const char *text) {
   while (*text)
     *out++ = *text++;

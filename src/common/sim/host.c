@@ -9,8 +9,6 @@ enum {
   LAST_ITERATIONS = 4096,
 };
 
-#define LONGEST_JOB_TIME (86400 * NS_PER_SECOND)
-
 static uv_key_t current_key;
 
 /* Turns */
@@ -272,7 +270,7 @@ static int take_options(xuv_host_t *host, const xuv_host_options_t *options) {
       return UV_EINVAL;
   host->options = *options;
   host->options.job_time = options->job_time ? options->job_time : NS_PER_MS;
-  int error = options->job_time > LONGEST_JOB_TIME ? UV_EINVAL : take_name(host, options->name);
+  int error = options->job_time > NS_PER_DAY ? UV_EINVAL : take_name(host, options->name);
   if (!error && options->address6)
     error = take_address(host, options->address6, AF_INET6, &host->ip6);
   if (error)

@@ -1,8 +1,6 @@
 /* The network between hosts, and the faults that a test sets in it. */
 #include "sim/socket.h"
 
-#define LONGEST_DELAY (86400 * NS_PER_SECOND)
-
 void routes_open(xuv_host_t *host) {
   const xuv_world_t *world = host->world;
   for (unsigned i = 0; i < world->host_count; i++) {
@@ -93,7 +91,7 @@ static bool take_chance(double chance, uint64_t *parts) {
 
 int xuv_world_set_link(xuv_world_t *world, xuv_host_t *from, xuv_host_t *to,
                        const xuv_link_t *given) {
-  if (!given || given->latency > LONGEST_DELAY || given->jitter > LONGEST_DELAY)
+  if (!given || given->latency > NS_PER_DAY || given->jitter > NS_PER_DAY)
     return UV_EINVAL;
   for (size_t i = 0; i < COUNT_OF(given->reserved); i++)
     if (given->reserved[i])

@@ -5,8 +5,6 @@
 #include "seam/stack.h"
 #include "seam/symbol.h"
 
-#define LONGEST_DURATION (86400 * NS_PER_SECOND)
-
 enum {
   THREAD_STACK_SIZE = 512 << 10
 };
@@ -217,7 +215,7 @@ static void close_watchdog(struct loop *loop, struct loop_part *part) {
 }
 
 static bool is_duration(uint64_t ns) {
-  return ns == 0 || (ns >= NS_PER_MS && ns <= LONGEST_DURATION);
+  return ns == 0 || (ns >= NS_PER_MS && ns <= NS_PER_DAY);
 }
 
 static bool are_valid(const xuv_watchdog_options_t *options) {
