@@ -1,4 +1,4 @@
-/* Picks the build of xuv for the embedded libuv, and holds the sizes of their structs together. */
+/* Picks the build of xuv for the embedded libuv, and compares the sizes of their structs. */
 #include "embedded.h"
 
 #include <dlfcn.h>

@@ -9,7 +9,7 @@
 
 struct survey {
   const struct entries *entries;
-  bool has_stranger[MOST_ENTRIES]; /* between this entry point and the next */
+  bool has_gap[MOST_ENTRIES]; /* other code lies between this entry point and the next */
   size_t gaps;
 };
 
@@ -48,8 +48,8 @@ static void examine(const struct function *function, void *context) {
   if ((size_t)(function->code - before->code) < jump_room(before))
     refuse("its %s() shares code with %s()", before->name, function->name);
   /* libuv's static functions have any name. */
-  if (!function->is_local && rank < survey->entries->count && !survey->has_stranger[rank]) {
-    survey->has_stranger[rank] = true;
+  if (!function->is_local && rank < survey->entries->count && !survey->has_gap[rank]) {
+    survey->has_gap[rank] = true;
     survey->gaps++;
   }
 }

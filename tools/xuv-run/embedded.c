@@ -1,5 +1,4 @@
-/* --embedded: names the program to the library that switches it, if the loader will preload that.
- */
+/* --embedded: preloads the library that switches a program, and tells it which program. */
 
 #include "xuv-run.h"
 

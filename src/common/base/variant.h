@@ -1,4 +1,4 @@
-/* What differs between the four libraries. src/variant.c supplies it. */
+/* What differs between libxuv, its static build and the drop-in. src/variant.c supplies it. */
 #ifndef XUV_BASE_VARIANT_H
 #define XUV_BASE_VARIANT_H
 

@@ -9,7 +9,7 @@ struct walk {
   struct loop *loop;
   xuv_alive_cb visit;
   void *argument;
-  struct names *names; /* NULL if there was no memory for them */
+  struct name_cache *names; /* NULL if there was no memory for them */
 };
 
 static void visit(const struct walk *walk, xuv_alive_t alive, const struct description *about) {
@@ -18,7 +18,7 @@ static void visit(const struct walk *walk, xuv_alive_t alive, const struct descr
     symbol_name(about->callback, name, sizeof name);
   alive.type = about->type;
   alive.detail = about->detail;
-  alive.callback = walk->names ? names_find(walk->names, about->callback) : name;
+  alive.callback = walk->names ? name_cache_find(walk->names, about->callback) : name;
   walk->visit(&alive, walk->argument);
 }
 

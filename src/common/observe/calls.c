@@ -108,7 +108,7 @@ void observer_enter(struct loop *loop, struct call *call) {
   publish(loop, observer);
 }
 
-/* Gives how much of the call's time has been in a notice, which is not held against another. */
+/* Gives how much of the call's time has been in a notice. Outer calls do not count that part. */
 static uint64_t notice_if_slow(struct loop *loop, struct frame *frame, uint64_t duration) {
   uint64_t threshold = loop->observer->options.slow;
   if (threshold == 0 || frame->is_own || duration - frame->noticed <= threshold)
@@ -122,12 +122,13 @@ void observer_leave(struct loop *loop, const struct call *call) {
   struct observer *observer = loop->observer;
   uint64_t now = uv_hrtime();
   if (observer->span.name && !call->is_inline)
-    trace_record(&(struct trace_event){.within = &observer->span,
-                                       .category = "callback",
-                                       .name = call->kind,
-                                       .function = names_find(&observer->names, call->function),
-                                       .began = call->started,
-                                       .ended = now});
+    trace_record(
+        &(struct trace_event){.within = &observer->span,
+                              .category = "callback",
+                              .name = call->kind,
+                              .function = name_cache_find(&observer->names, call->function),
+                              .began = call->started,
+                              .ended = now});
   if (call->level >= observer->calls)
     return; /* observing has stopped and begun again */
   observer->calls = call->level;

@@ -102,29 +102,29 @@ void describe_request(const struct loop *loop, const uv_req_t *request,
     description->callback = describe_in_flight(request, description);
 }
 
+/* Terminals interpret U+0080 to U+009F too. */
 void describe_make_printable(char *text) {
   for (unsigned char *at = (unsigned char *)text; *at; at++) {
-    if (at[0] == 0xC2 && at[1] >= 0x80 &&
-        at[1] < 0xA0) /* terminals interpret U+0080 to U+009F too */
+    if (at[0] == 0xC2 && at[1] >= 0x80 && at[1] < 0xA0)
       at[0] = at[1] = '?';
     else if (*at < ' ' || *at == 0x7F)
       *at = '?';
   }
 }
 
-const char *names_find(struct names *names, any_function function) {
+const char *name_cache_find(struct name_cache *cache, any_function function) {
   if (!function)
     return "";
   size_t first_slot = (uintptr_t)function / 16 % NAMES_KEPT;
   size_t slot = first_slot;
-  while (names->functions[slot] && names->functions[slot] != function) {
+  while (cache->functions[slot] && cache->functions[slot] != function) {
     slot = (slot + 1) % NAMES_KEPT;
     if (slot == first_slot)
       break; /* all are taken, so this one is replaced */
   }
-  if (names->functions[slot] != function) {
-    names->functions[slot] = function;
-    symbol_name(function, names->texts[slot], NAME_SIZE);
+  if (cache->functions[slot] != function) {
+    cache->functions[slot] = function;
+    symbol_name(function, cache->texts[slot], NAME_SIZE);
   }
-  return names->texts[slot];
+  return cache->texts[slot];
 }

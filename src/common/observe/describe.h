@@ -25,12 +25,12 @@ void describe_make_printable(char *text);
 void alive_format(const xuv_alive_t *alive, char line[ALIVE_LINE_SIZE]);
 
 /* The names of functions seen before, for looking one up is slow. All zero is empty. */
-struct names {
+struct name_cache {
   any_function functions[NAMES_KEPT];
   char texts[NAMES_KEPT][NAME_SIZE];
 };
 
 /* The result lasts until the next call. It is "" for NULL. */
-const char *names_find(struct names *names, any_function function);
+const char *name_cache_find(struct name_cache *cache, any_function function);
 
 #endif

@@ -27,7 +27,7 @@ static struct record *find_record(const struct observer *observer, const uv_req_
 static struct record *make_traced_record(struct loop *loop, const uv_req_t *request) {
   struct description about;
   describe_request(loop, request, &about);
-  const char *function = names_find(&loop->observer->names, about.callback);
+  const char *function = name_cache_find(&loop->observer->names, about.callback);
   size_t function_size = strlen(function) + 1;
   size_t detail_size = strlen(about.detail) + 1;
   struct record *record = memory_allocate(sizeof *record + function_size + detail_size);

@@ -31,7 +31,7 @@ void notice_slow_call(struct loop *loop, const struct frame *frame, uint64_t dur
   notice_send(
       loop, callback_of(loop), (xuv_notice_t){.type = XUV_NOTICE_SLOW, .duration = duration},
       "slow %s callback: %.3f ms in %s%s%s%s%s", frame->call.kind, (double)duration / NS_PER_MS,
-      names_find(&loop->observer->names, frame->call.function), has_detail ? "; " : "",
+      name_cache_find(&loop->observer->names, frame->call.function), has_detail ? "; " : "",
       has_detail ? about->type : "", has_detail ? " " : "", about->detail);
 }
 

@@ -39,7 +39,7 @@ struct observer {
   uint64_t callbacks;
   struct histogram lag;
   struct span span; /* the current phase, once it is worth a place in the trace */
-  struct names names;
+  struct name_cache names;
 
   unsigned calls; /* that are running */
   struct frame frames[MOST_FRAMES];

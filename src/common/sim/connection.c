@@ -35,8 +35,8 @@ static bool has_output(const struct connection *tcp) {
 static uint64_t probe_time(const struct socket *socket) {
   const struct connection *tcp = &socket->tcp;
   const struct route *route = route_between(socket->host, tcp->remote);
-  bool is_sound = tcp->peer && !route->is_cut && route->link.loss < CERTAIN;
-  if (!tcp->keeps_alive || (is_sound && tcp->probes == 0))
+  bool is_reachable = tcp->peer && !route->is_cut && route->link.loss < CERTAIN;
+  if (!tcp->keeps_alive || (is_reachable && tcp->probes == 0))
     return NEVER;
   if (tcp->probes > 0)
     return saturating_add(tcp->probed_at, tcp->keepalive.interval * NS_PER_SECOND);
@@ -102,7 +102,7 @@ static void break_now(struct socket *socket, int error) {
     socket_destroy(socket);
     return;
   }
-  if (error == UV_ECONNREFUSED || tcp->state == TCP_CALLS) {
+  if (error == UV_ECONNREFUSED || tcp->state == TCP_CONNECTING) {
     tcp->state = TCP_UNUSED;
     tcp->connect_result = error;
     socket->has_peer = false;
@@ -116,10 +116,10 @@ static void break_now(struct socket *socket, int error) {
   socket_update(socket);
 }
 
-/* The other host has no use for what has just arrived, and answers with a reset. */
-static void doom(struct socket *socket, int error) {
-  socket->tcp.state = TCP_DOOMED;
-  socket->tcp.doom = error;
+/* No socket of the other host takes what `socket` has just sent. */
+static void answer_with_reset(struct socket *socket, int error) {
+  socket->tcp.state = TCP_RESETTING;
+  socket->tcp.reset_error = error;
   fire_at(socket, reply_time(socket));
 }
 
@@ -135,7 +135,7 @@ void connections_reset(xuv_host_t *host, const xuv_host_t *remote) {
   }
 }
 
-void connections_look_again(xuv_world_t *world) {
+void connections_reschedule(xuv_world_t *world) {
   for (unsigned i = 0; i < world->host_count; i++)
     LIST_EACH(node, &world->hosts[i]->sockets)
       connection_schedule(CONTAINER_OF(node, struct socket, link));
@@ -143,9 +143,9 @@ void connections_look_again(xuv_world_t *world) {
 
 /* Connecting */
 
-void connection_call(struct socket *socket) {
+void connection_send_syn(struct socket *socket) {
   struct connection *tcp = &socket->tcp;
-  tcp->state = TCP_CALLS;
+  tcp->state = TCP_CONNECTING;
   tcp->losses = 0;
   tcp->remote = host_at(socket->host, &socket->peer.ip);
   journal_note(socket->host, "tcp call", &socket->peer, NULL, 0);
@@ -184,9 +184,10 @@ static void receive_syn(struct socket *socket) {
   struct connection *tcp = &socket->tcp;
   xuv_host_t *remote = tcp->remote = host_at(socket->host, &socket->peer.ip);
   if (remote && !route_drops(socket->host, remote) && !route_drops(remote, socket->host)) {
-    struct socket *listener = socket_taking(remote, SOCK_STREAM, &socket->source, &socket->peer);
+    struct socket *listener =
+        socket_find_receiver(remote, SOCK_STREAM, &socket->source, &socket->peer);
     if (!listener) {
-      doom(socket, UV_ECONNREFUSED);
+      answer_with_reset(socket, UV_ECONNREFUSED);
       return;
     }
     if (admit(listener, socket)) {
@@ -270,7 +271,7 @@ static void transmit(struct socket *socket) {
   } else if (tcp->has_fin && tcp->ending == ENDING_FIN && !next_segment(tcp)) {
     tcp->ending = ENDING_ARRIVED; /* the peer closed first */
   } else {
-    doom(socket, UV_ECONNRESET);
+    answer_with_reset(socket, UV_ECONNRESET);
     return;
   }
   if (tcp->is_closed && tcp->ending == ENDING_ARRIVED) {
@@ -284,14 +285,14 @@ static void transmit(struct socket *socket) {
 void connection_fire(struct event *event) {
   struct socket *socket = CONTAINER_OF(event, struct socket, event);
   switch (socket->tcp.state) {
-  case TCP_CALLS:
+  case TCP_CONNECTING:
     if (socket->tcp.losses > MOST_SYN_RETRIES)
       break_now(socket, UV_ETIMEDOUT);
     else
       receive_syn(socket);
     break;
   case TCP_ANSWERED: establish(socket); break;
-  case TCP_DOOMED: break_now(socket, socket->tcp.doom); break;
+  case TCP_RESETTING: break_now(socket, socket->tcp.reset_error); break;
   default: transmit(socket);
   }
 }

@@ -40,7 +40,7 @@ static void forget(xuv_host_t *host, struct descriptor *descriptor) {
   memory_free(descriptor);
 }
 
-/* Whether the number has not been closed behind the host's back, and perhaps used again. */
+/* False if other code has closed the number, and perhaps used it again. */
 static bool is_current(const struct descriptor *descriptor) {
   uv_stat_t status;
   int error = os_fs_fstat(descriptor->number, &status);

@@ -79,7 +79,7 @@ static int run_directly(struct loop *loop, uv_run_mode mode) {
   xuv_host_t *outer = host_enter(host);
   bool was_taking_turn = host->is_taking_turn;
   host->is_taking_turn = host->is_waiting = false;
-  world_look_again(host->world);
+  world_reschedule(host->world);
   int alive = loop_run(loop, mode);
   host->is_taking_turn = was_taking_turn;
   host_leave(host, outer);

@@ -1,10 +1,10 @@
-/* What a world tells of itself: the digest, the timeline, and what its hosts wait for. */
+/* Reports on a world: the digest, the timeline, and what its hosts wait for. */
 #include "observe/trace_format.h"
 #include "sim/world.h"
 
 struct timeline {
   FILE *stream;
-  struct names names;
+  struct name_cache names;
   char line[TRACE_EVENT_ROOM];
 };
 
@@ -64,9 +64,10 @@ void journal_note_call(struct loop *loop, const char *kind, any_function functio
   struct timeline *timeline = host->world->timeline;
   digest_event(host, kind);
   if (timeline)
-    write_event(host, (struct trace_event){.category = "callback",
-                                           .name = kind,
-                                           .function = names_find(&timeline->names, function)});
+    write_event(host,
+                (struct trace_event){.category = "callback",
+                                     .name = kind,
+                                     .function = name_cache_find(&timeline->names, function)});
 }
 
 static NOINLINE void write_note(const xuv_host_t *host, const char *kind,

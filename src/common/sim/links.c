@@ -78,7 +78,7 @@ static int change_routes(xuv_world_t *world, const xuv_host_t *a, const xuv_host
         change_route(from, to, change, link);
     }
   }
-  connections_look_again(world);
+  connections_reschedule(world);
   return 0;
 }
 

@@ -1,4 +1,4 @@
-/* A world's name service. It knows the hosts, "localhost" and numbers, and asks nobody. */
+/* A world's name service. It knows the hosts, "localhost" and numbers, and makes no query. */
 #include <stdlib.h>
 
 #include "sim/world.h"
@@ -33,7 +33,7 @@ xuv_host_t *host_named(const xuv_world_t *world, const char *name) {
   return NULL;
 }
 
-/* A number's range has been checked. */
+/* The caller has checked that a number is in range. */
 static int find_port(const char *service, int flags, uint16_t *port) {
   bool is_number = !service || service[strspn(service, "0123456789")] == '\0';
   if (is_number)

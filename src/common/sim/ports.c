@@ -26,11 +26,11 @@ static bool covers(const struct socket *socket, const struct ip *bound, const st
 static bool may_share(const struct socket *socket, const struct socket *holder) {
   if (socket->balances_port && holder->balances_port)
     return true;
-  return socket->type == SOCK_STREAM ? holder->tcp.state != TCP_LISTENS
+  return socket->type == SOCK_STREAM ? holder->tcp.state != TCP_LISTENING
                                      : socket->shares_address && holder->shares_address;
 }
 
-bool socket_has_rival(const struct socket *socket, const struct endpoint *local) {
+bool socket_port_conflicts(const struct socket *socket, const struct endpoint *local) {
   size_t hash = hash_of(socket->type, local->port);
   LIST_EACH(node, table_bucket(&socket->host->ports, hash)) {
     const struct socket *holder = holder_at(node, hash);
@@ -64,7 +64,7 @@ int socket_take_port(struct socket *socket, struct endpoint local) {
     return UV_ENETDOWN;
   if (local.port == 0)
     local.port = find_free_port(socket);
-  if (local.port == 0 || socket_has_rival(socket, &local))
+  if (local.port == 0 || socket_port_conflicts(socket, &local))
     return UV_EADDRINUSE;
   socket->local = local;
   socket->holds_port = true;
@@ -107,15 +107,15 @@ int socket_route(struct socket *socket, const struct sockaddr *address, struct e
   return error == UV_EADDRINUSE ? UV_EADDRNOTAVAIL : error;
 }
 
-void sockets_visit_takers(xuv_host_t *host, int type, const struct endpoint *source,
-                          const struct endpoint *destination,
-                          void (*visit)(struct socket *socket, void *context), void *context) {
+void sockets_visit_receivers(xuv_host_t *host, int type, const struct endpoint *source,
+                             const struct endpoint *destination,
+                             void (*visit)(struct socket *socket, void *context), void *context) {
   size_t hash = hash_of(type, destination->port);
   LIST_EACH(node, table_bucket(&host->ports, hash)) {
     struct socket *holder = holder_at(node, hash);
     if (!holder || !covers(holder, &holder->local.ip, &destination->ip))
       continue;
-    if (type == SOCK_STREAM ? holder->tcp.state == TCP_LISTENS
+    if (type == SOCK_STREAM ? holder->tcp.state == TCP_LISTENING
                             : !holder->has_peer || endpoint_equals(&holder->peer, source))
       visit(holder, context);
   }
@@ -131,17 +131,18 @@ struct search {
 static void consider(struct socket *socket, void *context) {
   struct search *search = context;
   uint64_t closeness = socket->has_peer * 2 + !ip_is_any(&socket->local.ip);
-  uint64_t lot = socket->balances_port ? scramble(socket->serial << 16 | search->source_port) : 0;
-  uint64_t rank = closeness << 62 | lot >> 2;
+  uint64_t tiebreak =
+      socket->balances_port ? scramble(socket->serial << 16 | search->source_port) : 0;
+  uint64_t rank = closeness << 62 | tiebreak >> 2;
   if (rank >= search->rank) {
     search->best = socket;
     search->rank = rank;
   }
 }
 
-struct socket *socket_taking(xuv_host_t *host, int type, const struct endpoint *source,
-                             const struct endpoint *destination) {
+struct socket *socket_find_receiver(xuv_host_t *host, int type, const struct endpoint *source,
+                                    const struct endpoint *destination) {
   struct search search = {.source_port = source->port};
-  sockets_visit_takers(host, type, source, destination, consider, &search);
+  sockets_visit_receivers(host, type, source, destination, consider, &search);
   return search.best;
 }

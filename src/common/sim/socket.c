@@ -87,7 +87,7 @@ void sockets_lose_power(xuv_host_t *host) {
     socket->tcp.state = TCP_BROKEN;
     event_set(host->world, &socket->event, NEVER);
   }
-  connections_look_again(host->world);
+  connections_reschedule(host->world);
 }
 
 /* Readiness */
@@ -170,7 +170,7 @@ static int set_option(uv_os_sock_t number, enum socket_option option, int value)
   case SOCKET_SHARE_ADDRESS: socket->shares_address = value; return 0;
   case SOCKET_BALANCE_PORT: socket->balances_port = value; return 0;
   case SOCKET_BROADCAST: socket->may_broadcast = value; return 0;
-  case SOCKET_MULTICAST_HOPS: socket->keeps_multicast_home = value == 0; return 0;
+  case SOCKET_MULTICAST_HOPS: socket->has_zero_multicast_hops = value == 0; return 0;
   case SOCKET_MULTICAST_LOOP: socket->skips_own_multicast = !value; return 0;
   /* There is no Nagle's algorithm, no TIME_WAIT, no router and no error queue. */
   case SOCKET_NO_DELAY:

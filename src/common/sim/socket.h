@@ -7,11 +7,11 @@
 
 enum tcp_state {
   TCP_UNUSED,
-  TCP_LISTENS,
-  TCP_CALLS,    /* its SYN is under way */
-  TCP_ANSWERED, /* the reply is */
+  TCP_LISTENING,
+  TCP_CONNECTING, /* its SYN is under way */
+  TCP_ANSWERED,   /* the reply to that is under way */
   TCP_OPEN,
-  TCP_DOOMED, /* a reset is */
+  TCP_RESETTING, /* a reset is under way to it */
   TCP_BROKEN,
 };
 
@@ -45,9 +45,9 @@ struct connection {
   bool is_blocking;
   bool has_just_broken; /* and its stream's attachments are yet to be told */
   int connect_result;   /* RESULT_PENDING unless it is to be reported */
-  int doom;             /* the error that is under way */
+  int reset_error;      /* what the reset that is under way will give */
   unsigned losses;      /* in a row */
-  uint64_t not_before;
+  uint64_t not_before;  /* for the next transmission */
 
   struct socket_keepalive keepalive;
   bool keeps_alive;
@@ -56,7 +56,7 @@ struct connection {
 
   struct list backlog; /* a listener's clients; and a client's link among them */
   unsigned backlog_size, backlog_limit;
-  bool has_offered; /* the first client to the user */
+  bool has_offered; /* the user has been told of the first client */
 };
 
 struct socket {
@@ -75,7 +75,7 @@ struct socket {
 
   size_t send_buffer, receive_buffer;
   bool resets_on_close, is_ipv6_only, shares_address, balances_port;
-  bool may_broadcast, keeps_multicast_home, skips_own_multicast;
+  bool may_broadcast, has_zero_multicast_hops, skips_own_multicast;
 
   unsigned wanted; /* UV_READABLE and UV_WRITABLE */
   int error;       /* for the next read or write */
@@ -83,8 +83,10 @@ struct socket {
   size_t inbox_size;
 
   struct connection tcp;
-  struct list groups; /* UDP */
-  uint64_t full_until;
+
+  /* UDP */
+  struct list groups;
+  uint64_t full_until; /* when the send buffer will have room */
   bool wants_timestamps;
 };
 
@@ -92,7 +94,7 @@ static inline bool socket_is_connected(const struct socket *socket) {
   if (socket->type == SOCK_DGRAM)
     return socket->has_peer;
   return socket->tcp.state == TCP_OPEN ||
-         (socket->tcp.state == TCP_DOOMED && socket->tcp.doom != UV_ECONNREFUSED);
+         (socket->tcp.state == TCP_RESETTING && socket->tcp.reset_error != UV_ECONNREFUSED);
 }
 
 /* socket_table.c */
@@ -129,25 +131,25 @@ void sockets_lose_power(xuv_host_t *host);
 int socket_take_port(struct socket *socket, struct endpoint local);
 int socket_ensure_port(struct socket *socket);
 void socket_release_port(struct socket *socket);
-bool socket_has_rival(const struct socket *socket, const struct endpoint *local);
+bool socket_port_conflicts(const struct socket *socket, const struct endpoint *local);
 
 /* Finds both ends of what `socket` would send to `address`, binding it if need be. */
 int socket_route(struct socket *socket, const struct sockaddr *address, struct endpoint *source,
                  struct endpoint *destination);
 
 /* Calls `visit` for each listener or UDP socket that could take a packet. */
-void sockets_visit_takers(xuv_host_t *host, int type, const struct endpoint *source,
-                          const struct endpoint *destination,
-                          void (*visit)(struct socket *socket, void *context), void *context);
+void sockets_visit_receivers(xuv_host_t *host, int type, const struct endpoint *source,
+                             const struct endpoint *destination,
+                             void (*visit)(struct socket *socket, void *context), void *context);
 
 /* The one of those that does take it, or NULL. */
-struct socket *socket_taking(xuv_host_t *host, int type, const struct endpoint *source,
-                             const struct endpoint *destination);
+struct socket *socket_find_receiver(xuv_host_t *host, int type, const struct endpoint *source,
+                                    const struct endpoint *destination);
 
 /* connection.c: what goes on between the two ends of TCP */
 
 void connection_fire(struct event *event);
-void connection_call(struct socket *socket);
+void connection_send_syn(struct socket *socket);
 void connection_schedule(struct socket *socket);
 void connection_end(struct socket *socket, enum ending ending);
 void connection_made_room(struct socket *socket);
@@ -158,7 +160,7 @@ void connection_forget(struct socket *socket);
 void connections_reset(xuv_host_t *host, const xuv_host_t *remote);
 
 /* A route or a host has changed, which keep-alive may notice. */
-void connections_look_again(xuv_world_t *world);
+void connections_reschedule(xuv_world_t *world);
 
 /* tcp.c and udp.c */
 

@@ -273,7 +273,7 @@ static int start_connect(uv_stream_t *stream, const struct sockaddr *address) {
   if (error || ip_is_group(&socket->peer.ip))
     return error ? error : UV_ENETUNREACH;
   socket->has_peer = true;
-  connection_call(socket);
+  connection_send_syn(socket);
   socket_update(socket);
   return 0;
 }
@@ -290,12 +290,12 @@ static void move(uv_stream_t *from, uv_stream_t *to) {
 
 static int start_listening(uv_stream_t *stream, int backlog) {
   struct socket *socket = *slot_of(stream);
-  if (socket->tcp.state != TCP_UNUSED && socket->tcp.state != TCP_LISTENS)
+  if (socket->tcp.state != TCP_UNUSED && socket->tcp.state != TCP_LISTENING)
     return UV_EINVAL;
   int error = socket_ensure_port(socket);
-  if (error || socket_has_rival(socket, &socket->local))
+  if (error || socket_port_conflicts(socket, &socket->local))
     return error ? error : UV_EADDRINUSE;
-  socket->tcp.state = TCP_LISTENS;
+  socket->tcp.state = TCP_LISTENING;
   socket->tcp.backlog_limit = SMALLER((unsigned)backlog, LONGEST_BACKLOG);
   want(socket, UV_READABLE, false);
   return 0;
@@ -303,7 +303,7 @@ static int start_listening(uv_stream_t *stream, int backlog) {
 
 static int accept_client(uv_stream_t *server, uv_handle_t *handle) {
   struct socket *listener = *slot_of(server);
-  if (!listener || listener->tcp.state != TCP_LISTENS || !listener->tcp.has_offered)
+  if (!listener || listener->tcp.state != TCP_LISTENING || !listener->tcp.has_offered)
     return UV_EAGAIN;
   struct socket *client =
       CONTAINER_OF(list_take(&listener->tcp.backlog), struct socket, tcp.backlog);

@@ -80,7 +80,7 @@ static void store_copy(struct socket *socket, void *context) {
     store(socket, memcpy(copy, packet, sizeof *copy + packet->size));
 }
 
-static void turn_back(struct packet *packet) {
+static void send_refusal(struct packet *packet) {
   struct packet sent = *packet;
   packet->is_refusal = true;
   packet->from = sent.to;
@@ -97,12 +97,12 @@ static void arrive(struct event *event) {
   if (route_drops(packet->from, host)) {
     journal_note(host, "datagram lost", &packet->source, NULL, packet->size);
   } else if (ip_is_group(&packet->destination.ip)) {
-    sockets_visit_takers(host, SOCK_DGRAM, &packet->source, &packet->destination, store_copy,
-                         packet);
+    sockets_visit_receivers(host, SOCK_DGRAM, &packet->source, &packet->destination, store_copy,
+                            packet);
   } else {
-    socket = socket_taking(host, SOCK_DGRAM, &packet->source, &packet->destination);
+    socket = socket_find_receiver(host, SOCK_DGRAM, &packet->source, &packet->destination);
     if (!socket && !packet->is_refusal) {
-      turn_back(packet);
+      send_refusal(packet);
       return;
     }
   }
@@ -121,13 +121,13 @@ static void arrive(struct event *event) {
 
 /* Sending */
 
-/* `heading` is a packet with no bytes yet. */
-static int launch(const struct packet *heading, const struct datagram *datagram) {
-  xuv_world_t *world = heading->from->world;
-  const struct link *link = &route_between(heading->from, heading->to)->link;
-  struct packet *packet = memory_allocate(sizeof *packet + heading->size);
+/* `header` is a packet with no bytes yet. */
+static int send_packet(const struct packet *header, const struct datagram *datagram) {
+  xuv_world_t *world = header->from->world;
+  const struct link *link = &route_between(header->from, header->to)->link;
+  struct packet *packet = memory_allocate(sizeof *packet + header->size);
   if (packet)
-    *packet = *heading;
+    *packet = *header;
   if (!packet || !event_open(world, &packet->event, arrive)) {
     memory_free(packet);
     return UV_ENOMEM;
@@ -147,13 +147,13 @@ static int launch(const struct packet *heading, const struct datagram *datagram)
 }
 
 /* The send buffer holds what the link has not yet carried. */
-static int send_to_host(struct socket *socket, const struct packet *heading,
+static int send_to_host(struct socket *socket, const struct packet *header,
                         const struct datagram *datagram) {
   xuv_world_t *world = socket->host->world;
-  const struct route *route = route_between(heading->from, heading->to);
-  int error = launch(heading, datagram);
+  const struct route *route = route_between(header->from, header->to);
+  int error = send_packet(header, datagram);
   if (!error && world_chance(world, route->link.duplication))
-    (void)launch(heading, datagram);
+    (void)send_packet(header, datagram);
   uint64_t buffered = link_time(&route->link, socket->send_buffer);
   if (route->free_at > saturating_add(host_now(socket->host), buffered)) {
     socket->full_until = LARGER(socket->full_until, route->free_at - buffered);
@@ -163,17 +163,17 @@ static int send_to_host(struct socket *socket, const struct packet *heading,
   return error;
 }
 
-static int send_to_group(struct socket *socket, struct packet *heading,
+static int send_to_group(struct socket *socket, struct packet *header,
                          const struct datagram *datagram) {
   const xuv_world_t *world = socket->host->world;
-  bool is_multicast = ip_is_multicast(&heading->destination.ip);
-  bool stays_home =
-      ip_is_loopback(&heading->source.ip) || (is_multicast && socket->keeps_multicast_home);
+  bool is_multicast = ip_is_multicast(&header->destination.ip);
+  bool is_local_only =
+      ip_is_loopback(&header->source.ip) || (is_multicast && socket->has_zero_multicast_hops);
   int error = is_multicast || socket->may_broadcast ? 0 : UV_EACCES;
   for (unsigned i = 0; i < world->host_count && !error; i++) {
-    heading->to = world->hosts[i];
-    if (heading->to == socket->host ? !is_multicast || !socket->skips_own_multicast : !stays_home)
-      error = send_to_host(socket, heading, datagram);
+    header->to = world->hosts[i];
+    if (header->to == socket->host ? !is_multicast || !socket->skips_own_multicast : !is_local_only)
+      error = send_to_host(socket, header, datagram);
   }
   return error;
 }
@@ -198,28 +198,28 @@ static int choose_source(const struct socket *socket, const xuv_udp_info_t *info
 /* `info` may be NULL. */
 static int send_one(struct socket *socket, const struct datagram *datagram,
                     const xuv_udp_info_t *info) {
-  struct packet heading = {.from = socket->host,
-                           .source = socket->source,
-                           .destination = socket->peer,
-                           .tos = info ? info->tos : 0,
-                           .size = buffers_size(datagram->buffers, datagram->count)};
+  struct packet header = {.from = socket->host,
+                          .source = socket->source,
+                          .destination = socket->peer,
+                          .tos = info ? info->tos : 0,
+                          .size = buffers_size(datagram->buffers, datagram->count)};
   int error = socket->has_peer ? 0 : UV_EDESTADDRREQ;
   if (socket->host->state != HOST_UP)
     return UV_ENETDOWN;
   if (datagram->address)
-    error = socket_route(socket, datagram->address, &heading.source, &heading.destination);
+    error = socket_route(socket, datagram->address, &header.source, &header.destination);
   if (!error && info)
-    error = choose_source(socket, info, &heading.source.ip);
-  if (error || heading.destination.port == 0)
+    error = choose_source(socket, info, &header.source.ip);
+  if (error || header.destination.port == 0)
     return error ? error : UV_EINVAL;
-  if (heading.size > (ip_is_4(&heading.source.ip) ? LARGEST_IP4_PAYLOAD : LARGEST_IP6_PAYLOAD))
+  if (header.size > (ip_is_4(&header.source.ip) ? LARGEST_IP4_PAYLOAD : LARGEST_IP6_PAYLOAD))
     return UV_EMSGSIZE;
   if (socket->full_until > host_now(socket->host))
     return UV_EAGAIN;
-  if (ip_is_group(&heading.destination.ip))
-    return send_to_group(socket, &heading, datagram);
-  heading.to = host_at(socket->host, &heading.destination.ip);
-  return heading.to ? send_to_host(socket, &heading, datagram) : 0;
+  if (ip_is_group(&header.destination.ip))
+    return send_to_group(socket, &header, datagram);
+  header.to = host_at(socket->host, &header.destination.ip);
+  return header.to ? send_to_host(socket, &header, datagram) : 0;
 }
 
 /* The provider */

@@ -133,7 +133,7 @@ int64_t unsynced_end(xuv_host_t *host, struct written_file *file, struct change 
     memory_free(change);
   } else if (move_all(os_fs_read, file->own, bytes, change->new_size, change->offset) != 0) {
     memory_free(change);
-    unsynced_forget(file); /* the log would have a gap, and a disk may always be early */
+    unsynced_forget(file); /* the log would have a gap, so all counts as synced */
   } else {
     journal_note(host, change->new_size ? "file write" : "file cut", NULL, bytes, change->new_size);
     list_append(&file->changes, &change->link);

@@ -1,5 +1,4 @@
-/* What a host has done to a file since it was last synced, kept so that a crash can take it back.
- */
+/* A host's changes to a file since it was last synced, kept so that a crash can undo them. */
 #ifndef XUV_SIM_UNSYNCED_H
 #define XUV_SIM_UNSYNCED_H
 

@@ -73,7 +73,7 @@ void event_set_turn(xuv_world_t *world, struct event *event, uint64_t time) {
     place(world, event, time, TURN_ORDER | xuv_world_random(world, 0));
 }
 
-void world_look_again(xuv_world_t *world) {
+void world_reschedule(xuv_world_t *world) {
   for (unsigned i = 0; i < world->host_count; i++)
     host_schedule(world->hosts[i]);
 }
@@ -85,7 +85,7 @@ static uint64_t next_time(const xuv_world_t *world) {
 bool world_step(xuv_world_t *world, uint64_t limit) {
   bool has_mail = atomic_load_relaxed(&world->has_mail) && atomic_exchange(&world->has_mail, false);
   if (has_mail || next_time(world) == NEVER)
-    world_look_again(world);
+    world_reschedule(world);
   uint64_t time = next_time(world);
   if (time == NEVER || time > limit)
     return false;
@@ -102,7 +102,7 @@ int xuv_world_run(xuv_world_t *world, uint64_t duration) {
     return world ? UV_EBUSY : UV_EINVAL;
   uint64_t end = saturating_add(world->now, duration);
   world->is_stopped = false;
-  world_look_again(world);
+  world_reschedule(world);
   while (world_step(world, end))
     if (world->is_stopped)
       return XUV_WORLD_STOPPED;

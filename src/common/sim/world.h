@@ -124,8 +124,8 @@ void event_set_turn(xuv_world_t *world, struct event *event, uint64_t time);
 /* Fires the next event, unless there is none up to the time `limit`. */
 bool world_step(xuv_world_t *world, uint64_t limit);
 
-/* Takes note of what user code has done to hosts other than its own. */
-void world_look_again(xuv_world_t *world);
+/* Sets every host's next turn, for user code may have changed hosts other than its own. */
+void world_reschedule(xuv_world_t *world);
 
 /* host.c */
 

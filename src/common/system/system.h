@@ -22,8 +22,7 @@ struct inventory {
   int capacity;
 };
 
-/* `entry` is "NAME=value", with at least `shortest_name` bytes of name; anything else is left out.
- */
+/* Leaves `entry` out unless it is "NAME=value", with at least `shortest_name` bytes of name. */
 int inventory_add_variable(struct inventory *variables, const char *entry, size_t shortest_name);
 
 /* An empty `model` and 0 `megahertz` are unknown ones. */

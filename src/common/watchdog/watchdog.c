@@ -28,7 +28,7 @@ struct watchdog {
   bool is_stopping;
 
   /* It guards `running`. A mutex would stay locked in a child that a callback has forked. */
-  atomic_bool is_taken;
+  atomic_bool is_locked;
   struct running running;
   uint64_t reported_at; /* the thread's own */
 
@@ -41,13 +41,13 @@ static struct watchdog *watchdog_of(const struct loop *loop) {
   return (struct watchdog *)loop->parts[PART_WATCHDOG];
 }
 
-static void take(struct watchdog *dog) {
-  while (atomic_exchange(&dog->is_taken, true) && dog->pid == uv_os_getpid())
+static void lock_running(struct watchdog *dog) {
+  while (atomic_exchange(&dog->is_locked, true) && dog->pid == uv_os_getpid())
     uv_sleep(1);
 }
 
-static void give_back(struct watchdog *dog) {
-  atomic_store(&dog->is_taken, false);
+static void unlock_running(struct watchdog *dog) {
+  atomic_store(&dog->is_locked, false);
 }
 
 /* Stuck callbacks */
@@ -55,14 +55,14 @@ static void give_back(struct watchdog *dog) {
 /* One of xuv's own is stuck only if it has been long since it last called the user. */
 static void on_frame(struct loop *loop, const struct frame *frame) {
   struct watchdog *dog = watchdog_of(loop);
-  take(dog);
+  lock_running(dog);
   dog->running.since = 0;
   if (frame) {
     dog->running.since = frame->is_own ? uv_hrtime() : frame->call.started;
     dog->running.frame = *frame;
     thread_probe_self(&dog->running.thread);
   }
-  give_back(dog);
+  unlock_running(dog);
 }
 
 static void report_call(const struct watchdog *dog, const struct frame *frame, uint64_t duration) {
@@ -84,10 +84,10 @@ static void report_call(const struct watchdog *dog, const struct frame *frame, u
 
 static void report_stack(struct watchdog *dog, const struct running *stuck) {
   struct stack stack = {0};
-  take(dog); /* which keeps the thread inside the callback */
+  lock_running(dog); /* which keeps the thread inside the callback */
   if (dog->running.since == stuck->since)
     stack_sample(&stuck->thread, stuck->frame.stack_address, &stack);
-  give_back(dog);
+  unlock_running(dog);
   for (unsigned i = 0; i < stack.count; i++) {
     char name[NAME_SIZE];
     symbol_name((any_function)stack.places[i], name, sizeof name); /* NOLINT(*-int-to-ptr) */
@@ -99,10 +99,10 @@ static void report_stack(struct watchdog *dog, const struct running *stuck) {
 /* Gives the time at which to look again. A call that began before the last report was either its
  * subject or around it. */
 static uint64_t look_for_stuck(struct watchdog *dog) {
-  take(dog);
+  lock_running(dog);
   struct running running = dog->running;
   uint64_t now = uv_hrtime();
-  give_back(dog);
+  unlock_running(dog);
   if (running.since <= dog->reported_at)
     return now + dog->options.stuck;
   if (now - running.since < dog->options.stuck)
@@ -198,7 +198,7 @@ static int restart_after_fork(struct loop *loop, struct loop_part *part) {
     return 0;
   mail_withdraw(loop, &dog->mail);
   atomic_store(&dog->is_mailed, false);
-  give_back(dog);
+  unlock_running(dog);
   thread_probe_self(&dog->running.thread);
   return start_thread(dog);
 }
