@@ -1,4 +1,4 @@
-/* The places where the structs of Julia's fork of libuv differ. These definitions are libuv's own;
+/* The places where the structs of Julia's fork of libuv differ. These give libuv's layouts;
  * xuv's build for Julia names a header with the others in UV__LAYOUT. */
 #ifndef UV_LAYOUT_H
 #define UV_LAYOUT_H

@@ -31,8 +31,8 @@ typedef enum {
 
 /** Prepares a stream on the terminal `fd`, reopening it if possible so that other processes do
  *  not see it turn non-blocking. `readable` is ignored.
- *  @return 0, UV_EINVAL for a file (on Windows, UV_EBADF for all but a console), or another error.
- */
+ *  @return 0, UV_EINVAL for a file (on Windows, UV_EBADF for all but a console), or another
+ *  error. */
 UV_EXTERN int uv_tty_init(uv_loop_t *loop, uv_tty_t *tty, uv_file fd, int readable);
 
 /** Changes the terminal's mode, without waiting for its output to drain.

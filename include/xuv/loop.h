@@ -1,4 +1,4 @@
-/* Reaching a loop from another thread, and shutting one down. */
+/* xuv's version, reaching a loop from another thread, and shutting one down. */
 #ifndef XUV_LOOP_H
 #define XUV_LOOP_H
 

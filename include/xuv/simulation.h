@@ -43,6 +43,7 @@ typedef enum {
 
 /** Runs the hosts for `duration`, or XUV_FOREVER. Unless it is stopped, all of a finite duration
  *  passes. uv_run() on one host's loop also runs the rest of the world, while that loop waits.
+ *  A waiting xuv_fs_lock() retries on a timer, so one that never succeeds keeps the world running.
  *  @return An xuv_world_result, UV_EINVAL for NULL, or UV_EBUSY from the code of a host. */
 UV_EXTERN int xuv_world_run(xuv_world_t *world, uint64_t duration);
 
@@ -91,13 +92,13 @@ UV_EXTERN int xuv_host_create(xuv_world_t *world, xuv_host_t **host,
 /** The host's loop, at the same address after a restart. NULL while it has none. */
 UV_EXTERN uv_loop_t *xuv_host_loop(xuv_host_t *host);
 
-/** Cuts the host's power. Its sockets vanish without a word to their peers, and what it wrote to
+/** Cuts the host's power. Its sockets vanish and their peers are not told, and what it wrote to
  *  files and did not sync is kept, torn or dropped. Then, so that its program can free memory, its
  *  requests are cancelled and its loop is drained and closed; nothing that those callbacks do
  *  reaches the network or a file. Last comes `end_cb`, whose calls are no longer simulated. If the
  *  host's own code is running, the callbacks come when that returns.
  *  @return 0, UV_EINVAL for NULL, UV_EALREADY if it is down, or the error of rewriting a file,
- * after which it is down too. */
+ *  after which it is down too. */
 UV_EXTERN int xuv_host_crash(xuv_host_t *host);
 
 /** Gives a host that has crashed, or closed its loop, a new loop, and calls its `start_cb`.

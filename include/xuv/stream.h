@@ -9,7 +9,7 @@ extern "C" {
 #endif
 
 /** While a stream is corked its writes wait for the end of the iteration, and then leave together:
- *  one system call for up to 1,024 buffers. Order, callbacks and `write_queue_size` are as ever,
+ *  one system call for up to 1,024 buffers. Order, callbacks and `write_queue_size` do not change,
  *  and uv_try_write() gives UV_EAGAIN. Uncorking or closing sends what has gathered at once.
  *  @return 0, or UV_EINVAL if the stream is closing. */
 UV_EXTERN int xuv_stream_set_cork(uv_stream_t *stream, int on);

@@ -30,8 +30,7 @@ UV_EXTERN int xuv_timer_count_sleep(uv_timer_t *timer, int on);
 /** What moves a loop's time. uv_hrtime() is real, except on a simulated host. */
 typedef enum {
   XUV_CLOCK_REAL,    /**< The OS's monotonic clock; the default. */
-  XUV_CLOCK_VIRTUAL, /**< Jumps to the next timer when no I/O is ready and no pool job is pending.
-                      */
+  XUV_CLOCK_VIRTUAL, /**< Jumps to the next timer when no I/O is ready and no job is pending. */
   XUV_CLOCK_MANUAL   /**< Only xuv_clock_advance(). */
 } xuv_clock_mode;
 

@@ -52,7 +52,7 @@ UV_EXTERN int xuv_stream_ready(xuv_stream_t *stream, int events);
 
 /** Makes a stream that lies over `lower`, which may still be connecting, even by name. Its
  *  callbacks move bytes with xuv_filter_read() and xuv_filter_write(), and are tried again
- *  whenever `lower` has news. `lower` is read only while the filter has use for its bytes.
+ *  whenever `lower` makes progress. `lower` is read only while the filter needs its bytes.
  *
  *  A write is offered 64 KiB at a time, and is over once `lower` has taken what came of it, so
  *  uv_try_write() gives UV_EAGAIN. After one has failed, all do. A shutdown goes on to `lower`.
