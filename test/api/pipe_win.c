@@ -458,3 +458,37 @@ TEST(clients_are_offered_one_at_a_time) {
   EXPECT_OK(uv_pipe_chmod(&other, UV_READABLE));
   close_all(loop);
 }
+
+static void connect_three_clients(uv_connection_cb cb) {
+  EXPECT_OK(uv_pipe_init(test_loop(), &ours, 0));
+  EXPECT_OK(uv_pipe_init(test_loop(), &other, 0));
+  EXPECT_OK(uv_pipe_bind(&other, pipe_name()));
+  EXPECT_OK(uv_listen(STREAM_OF(&other), 1, cb));
+  for (int i = 0; i < 3; i++)
+    create_client();
+  AWAIT_NOTES(test_loop(), "connection:ok");
+  settle(test_loop());
+}
+
+TEST(a_server_that_closes_after_an_accept_is_offered_no_other_client) {
+  connect_three_clients(note_connection);
+  EXPECT_OK(uv_accept(STREAM_OF(&other), STREAM_OF(&ours)));
+  CLOSE(&other, note_close);
+  AWAIT_NOTES(loop, "close");
+  close_all(loop);
+  EXPECT_NOTES("");
+}
+
+static void close_at_the_second(uv_stream_t *server, int status) {
+  static int count;
+  note_connection(server, status);
+  if (++count == 2)
+    CLOSE(server, note_close);
+}
+
+TEST(a_server_may_close_when_it_is_offered_a_client_that_has_waited) {
+  connect_three_clients(close_at_the_second);
+  EXPECT_OK(uv_accept(STREAM_OF(&other), STREAM_OF(&ours)));
+  AWAIT_NOTES(loop, "connection:ok close");
+  close_all(loop);
+}

@@ -1,15 +1,14 @@
-/* A TCP listener keeps a few AcceptEx() calls waiting, and offers their clients one at a time. */
+/* A TCP listener keeps a few AcceptEx() calls waiting. */
+#include "accept_queue.h"
 #include "base/memory.h"
-#include "loop/timer.h"
 #include "net/net.h"
 
 enum {
   MOST_SLOTS = 16,
-  RETRY_MS = 20,
   ADDRESS_ROOM = sizeof(struct sockaddr_storage) + 16,
 };
 
-/* With a socket it is accepting or, once that has completed, in the `ready` list. */
+/* With a socket it is accepting or, once that has completed, in the queue. */
 struct slot {
   struct operation accept;
   struct tcp_socket *tcp;
@@ -20,14 +19,9 @@ struct slot {
 };
 
 struct listener {
-  struct tcp_socket *tcp;
   LPFN_ACCEPTEX accept_ex;
   int family;
-  struct list ready;
-  bool offered;  /* the user has been told of the first that is ready */
-  bool offering; /* and is being told right now */
-  struct operation next_offer;
-  uv_timer_t retry;
+  struct accept_queue queue;
   unsigned count;
   struct slot slots[];
 };
@@ -35,17 +29,11 @@ struct listener {
 static void on_accepted(struct loop *loop, struct operation *accept);
 static void on_retry(uv_timer_t *retry);
 
-static void retry_later(struct listener *listener, int error) {
-  uv_stream_t *stream = listener->tcp->stream;
-  loop_report_trouble(handle_loop(stream), stream, "cannot accept a connection", error);
-  uv_timer_start(&listener->retry, on_retry, RETRY_MS, 0);
-}
-
 static void fill(struct listener *listener, struct slot *slot) {
   SOCKET client;
   int error = socket_create(listener->family, SOCK_STREAM, &client);
   if (error) {
-    retry_later(listener, error);
+    accept_queue_retry_later(&listener->queue, error, on_retry);
     return;
   }
   slot->client = client;
@@ -63,17 +51,7 @@ static void fill_all(struct listener *listener) {
 }
 
 static void on_retry(uv_timer_t *retry) {
-  fill_all(CONTAINER_OF(retry, struct listener, retry));
-}
-
-static void offer(struct listener *listener) {
-  listener->offering = true;
-  while (tcp_socket_is_open(listener->tcp) && !listener->offered &&
-         !list_is_empty(&listener->ready)) {
-    listener->offered = true;
-    stream_on_connection(listener->tcp->stream);
-  }
-  listener->offering = false;
+  fill_all(CONTAINER_OF(retry, struct listener, queue.retry));
 }
 
 static void discard(struct slot *slot) {
@@ -94,32 +72,23 @@ static void on_accepted(struct loop *loop, struct operation *accept) {
   bool client_left = error == UV_ECONNRESET || error == UV_ECONNABORTED || error == UV_ENOTCONN;
   if (has_client && !client_left) {
     slot->error = error;
-    list_append(&tcp->listener->ready, &slot->link);
-    offer(tcp->listener);
+    accept_queue_add(&tcp->listener->queue, &slot->link);
   } else {
     discard(slot);
     if (tcp_socket_is_open(tcp) && client_left)
       fill(tcp->listener, slot);
     else if (tcp_socket_is_open(tcp))
-      retry_later(tcp->listener, error);
+      accept_queue_retry_later(&tcp->listener->queue, error, on_retry);
   }
   tcp_operation_end(tcp);
 }
 
-static void on_next_offer(struct loop *loop, struct operation *next_offer) {
-  (void)loop;
-  struct listener *listener = CONTAINER_OF(next_offer, struct listener, next_offer);
-  offer(listener);
-  tcp_operation_end(listener->tcp);
-}
-
 int wintcp_accept(uv_stream_t *server, uv_stream_t *client) {
   struct tcp_socket *tcp = tcp_socket_of(server);
-  struct listener *listener = tcp ? tcp->listener : NULL;
-  if (!listener || !listener->offered)
+  struct list *link = tcp && tcp->listener ? accept_queue_take(&tcp->listener->queue) : NULL;
+  if (!link)
     return UV_EAGAIN;
-  struct slot *slot = CONTAINER_OF(list_take(&listener->ready), struct slot, link);
-  listener->offered = false;
+  struct slot *slot = CONTAINER_OF(link, struct slot, link);
 
   /* The socket has taken on the listener's properties, so its mode is set again. */
   int error =
@@ -127,10 +96,7 @@ int wintcp_accept(uv_stream_t *server, uv_stream_t *client) {
   if (!error)
     slot->client = INVALID_SOCKET;
   discard(slot);
-  fill(listener, slot);
-  if (!listener->offering && !listener->next_offer.pending && !list_is_empty(&listener->ready) &&
-      tcp_operation_begin(tcp, &listener->next_offer, on_next_offer))
-    operation_finish(&listener->next_offer, 0, 0);
+  fill(tcp->listener, slot);
   return error;
 }
 
@@ -167,10 +133,8 @@ int wintcp_listen(uv_stream_t *stream, int backlog) {
     memory_free(listener);
     return error;
   }
-  listener->tcp = tcp;
   listener->count = count;
-  list_init(&listener->ready);
-  timer_init_internal(stream->loop, &listener->retry);
+  accept_queue_init(&listener->queue, stream);
   for (unsigned i = 0; i < count; i++)
     listener->slots[i] = (struct slot){.tcp = tcp, .client = INVALID_SOCKET};
   tcp->listener = listener;
@@ -180,7 +144,7 @@ int wintcp_listen(uv_stream_t *stream, int backlog) {
 
 void listener_stop(struct tcp_socket *tcp) {
   struct listener *listener = tcp->listener;
-  uv_timer_stop(&listener->retry);
+  accept_queue_stop(&listener->queue);
   for (unsigned i = 0; i < listener->count; i++)
     operation_cancel(&listener->slots[i].accept, (HANDLE)tcp->socket);
 }

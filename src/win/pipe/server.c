@@ -1,15 +1,15 @@
 /* A bound pipe. Each client takes an instance of it, so a listener keeps a few waiting. */
+#include "accept_queue.h"
 #include "base/memory.h"
 #include "pipe/state.h"
 
 #include <aclapi.h>
 
 enum {
-  MOST_INSTANCES = 4096,
-  RETRY_MS = 20,
+  MOST_INSTANCES = 4096
 };
 
-/* With a handle it is awaiting a client or, once that has completed, in the `ready` list. */
+/* With a handle it is awaiting a client or, once that has completed, in the queue. */
 struct instance {
   struct operation connect;
   struct pipe_server *server;
@@ -23,10 +23,7 @@ struct instance {
 struct pipe_server {
   struct winpipe *pipe;
   WCHAR *name;
-  struct list ready;
-  bool offered;  /* the user has been told of the first that is ready */
-  bool offering; /* and is being told right now */
-  struct operation next_offer;
+  struct accept_queue queue;
   unsigned operations;
   int count;
   struct instance instances[];
@@ -68,7 +65,7 @@ int transport_pipe_bind(uv_pipe_t *handle, const char *name, size_t length) {
     return UV_ENOMEM;
   server->pipe = pipe;
   server->count = pipe->instances;
-  list_init(&server->ready);
+  accept_queue_init(&server->queue, pipe_stream(pipe));
   for (int i = 0; i < server->count; i++)
     server->instances[i] = (struct instance){.server = server, .handle = INVALID_HANDLE_VALUE};
   char *copy = memory_copy_text(name, length);
@@ -84,39 +81,8 @@ int transport_pipe_bind(uv_pipe_t *handle, const char *name, size_t length) {
   return 0;
 }
 
-static bool is_closed(const struct pipe_server *server) {
-  return handle_is_closing(server->pipe);
-}
-
-static void begin_operation(struct pipe_server *server, struct operation *operation,
-                            operation_cb complete) {
-  server->operations++;
-  pipe_begin(server->pipe, operation, complete, ROUTE_PORT);
-}
-
-static void end_operation(struct pipe_server *server) {
-  transport_operation_ended(pipe_stream(server->pipe));
-  if (--server->operations == 0 && is_closed(server))
-    free_server(server);
-}
-
-static void offer(struct pipe_server *server) {
-  server->offering = true;
-  while (!is_closed(server) && !server->offered && !list_is_empty(&server->ready)) {
-    server->offered = true;
-    stream_on_connection(pipe_stream(server->pipe));
-  }
-  server->offering = false;
-}
-
 static void on_retry(uv_timer_t *timer);
 static void on_connected(struct loop *loop, struct operation *connect);
-
-static void retry_later(struct pipe_server *server, int error) {
-  struct winpipe *pipe = server->pipe;
-  loop_report_trouble(handle_loop(pipe), pipe_stream(pipe), "cannot accept a connection", error);
-  (void)pipe_start_timer(pipe, on_retry, RETRY_MS); /* listening has made the timer */
-}
 
 /* Any instance stands for the pipe in uv_fileno() and uv_pipe_chmod(). */
 static void update_descriptor(struct pipe_server *server) {
@@ -134,7 +100,8 @@ static void await_client(struct instance *instance) {
       instance->is_attached ? 0 : poller_attach(&handle_loop(pipe)->poller, instance->handle);
   instance->is_attached = !error;
   instance->must_retry = false;
-  begin_operation(instance->server, connect, on_connected);
+  instance->server->operations++;
+  pipe_begin(pipe, connect, on_connected, ROUTE_PORT);
   BOOL succeeded = !error && ConnectNamedPipe(instance->handle, &connect->overlapped);
   if (error ||
       (!succeeded && (GetLastError() == ERROR_PIPE_CONNECTED || GetLastError() == ERROR_NO_DATA)))
@@ -147,7 +114,7 @@ static void fill(struct instance *instance) {
   instance->is_attached = false;
   instance->handle = create_instance(instance->server->name, 0);
   if (instance->handle == INVALID_HANDLE_VALUE)
-    retry_later(instance->server, win_last_error());
+    accept_queue_retry_later(&instance->server->queue, win_last_error(), on_retry);
   else
     await_client(instance);
   update_descriptor(instance->server);
@@ -163,64 +130,55 @@ static void fill_all(struct pipe_server *server) {
 }
 
 static void on_retry(uv_timer_t *timer) {
-  fill_all(pipe_server_of(timer->data));
+  fill_all(CONTAINER_OF(timer, struct pipe_server, queue.retry));
+}
+
+static void recover(struct instance *instance, int error) {
+  if (error == UV_ENOMEM) {
+    instance->must_retry = true;
+  } else {
+    CloseHandle(instance->handle);
+    instance->handle = INVALID_HANDLE_VALUE;
+    update_descriptor(instance->server);
+  }
+  accept_queue_retry_later(&instance->server->queue, error, on_retry);
 }
 
 static void on_connected(struct loop *loop, struct operation *connect) {
   (void)loop;
   struct instance *instance = CONTAINER_OF(connect, struct instance, connect);
   struct pipe_server *server = instance->server;
-  if (!is_closed(server) && connect->status == UV_ENOMEM) {
-    instance->must_retry = true;
-    retry_later(server, connect->status);
-  } else if (!is_closed(server) && connect->status) {
-    CloseHandle(instance->handle);
-    instance->handle = INVALID_HANDLE_VALUE;
-    update_descriptor(server);
-    retry_later(server, connect->status);
-  } else if (!is_closed(server)) {
-    list_append(&server->ready, &instance->link);
-    offer(server);
+  uv_stream_t *stream = pipe_stream(server->pipe);
+  if (!handle_is_closing(stream)) {
+    if (connect->status)
+      recover(instance, connect->status);
+    else
+      accept_queue_add(&server->queue, &instance->link);
   }
-  end_operation(server);
+  if (--server->operations == 0 && handle_is_closing(stream))
+    free_server(server);
+  transport_operation_ended(stream);
 }
 
 int winpipe_listen(uv_stream_t *stream, int backlog) {
   (void)backlog;
-  struct winpipe *pipe = pipe_of(stream);
-  struct pipe_server *server = pipe_server_of(pipe);
+  struct pipe_server *server = pipe_server_of(pipe_of(stream));
   if (!server)
     return UV_EINVAL;
   if (stream_is_listening(stream))
     return 0;
-  int error = pipe_start_timer(pipe, on_retry, RETRY_MS);
-  if (error)
-    return error;
-  uv_timer_stop(pipe->timer);
   await_client(&server->instances[0]);
   fill_all(server);
   return 0;
 }
 
-static void on_next_offer(struct loop *loop, struct operation *next_offer) {
-  (void)loop;
-  struct pipe_server *server = CONTAINER_OF(next_offer, struct pipe_server, next_offer);
-  offer(server);
-  end_operation(server);
-}
-
 int pipe_server_accept(struct winpipe *pipe, struct winpipe *client) {
-  struct pipe_server *server = pipe_server_of(pipe);
-  if (!server->offered)
+  struct list *link = accept_queue_take(&pipe_server_of(pipe)->queue);
+  if (!link)
     return UV_EAGAIN;
-  struct instance *instance = CONTAINER_OF(list_take(&server->ready), struct instance, link);
+  struct instance *instance = CONTAINER_OF(link, struct instance, link);
   HANDLE connection = instance->handle;
-  server->offered = false;
   fill(instance);
-  if (!server->offering && !server->next_offer.pending && !list_is_empty(&server->ready)) {
-    begin_operation(server, &server->next_offer, on_next_offer);
-    operation_finish(&server->next_offer, 0, 0);
-  }
   if (pipe_is_taken(client)) {
     CloseHandle(connection);
     return UV_EBUSY;
@@ -232,6 +190,7 @@ int pipe_server_accept(struct winpipe *pipe, struct winpipe *client) {
 
 void pipe_server_close(struct winpipe *pipe) {
   struct pipe_server *server = pipe_server_of(pipe);
+  accept_queue_stop(&server->queue);
   for (int i = 0; i < server->count; i++) {
     struct instance *instance = &server->instances[i];
     if (instance->handle != INVALID_HANDLE_VALUE) {
