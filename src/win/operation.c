@@ -41,20 +41,25 @@ static void take_result(struct operation *operation) {
   operation->size = operation->overlapped.InternalHigh;
 }
 
-static void deliver(struct loop *loop, struct mail *mail) {
-  struct operation *operation = CONTAINER_OF(mail, struct operation, mail);
+static void report(struct operation *operation) {
   if (operation->wait)
     UnregisterWaitEx(operation->wait, NULL);
   if (event_of(operation))
     CloseHandle(event_of(operation));
   operation->pending = false;
-  operation->complete(loop, operation);
+  operation->complete(operation);
+}
+
+static void deliver(struct loop *loop, struct mail *mail) {
+  (void)loop;
+  report(CONTAINER_OF(mail, struct operation, mail));
 }
 
 unsigned io_deliver(struct loop *loop, const struct poller_event *events, unsigned count) {
+  (void)loop;
   for (unsigned i = 0; i < count; i++) {
     take_result(events[i].operation);
-    deliver(loop, &events[i].operation->mail);
+    report(events[i].operation);
   }
   return count;
 }

@@ -17,7 +17,7 @@ enum route {
 };
 
 /* `status` and `size` are set, and the operation may be begun again. */
-typedef void (*operation_cb)(struct loop *loop, struct operation *operation);
+typedef void (*operation_cb)(struct operation *operation);
 
 /* Sends the completions of `handle`, which is open for overlapped I/O, to this poller. */
 int poller_attach(struct poller *poller, HANDLE handle);

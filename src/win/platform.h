@@ -24,7 +24,7 @@ struct poller {
 struct operation {
   OVERLAPPED overlapped;
   struct mail mail;
-  void (*complete)(struct loop *loop, struct operation *operation);
+  void (*complete)(struct operation *operation);
   struct loop *loop;
   HANDLE wait; /* if it completes through an event */
   size_t size; /* the result: bytes, */

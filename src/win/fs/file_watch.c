@@ -109,7 +109,7 @@ static void stop_on_error(struct file_watch *watch, int error) {
   watch->folder = INVALID_HANDLE_VALUE;
 }
 
-static void on_read(struct loop *loop, struct operation *read);
+static void on_read(struct operation *read);
 
 static int start_read(struct loop *loop, struct file_watch *watch) {
   (void)operation_begin(loop, &watch->read, on_read, ROUTE_PORT); /* this route cannot fail */
@@ -119,7 +119,7 @@ static int start_read(struct loop *loop, struct file_watch *watch) {
   return file_outcome(watch->read.pending);
 }
 
-static void on_read(struct loop *loop, struct operation *read) {
+static void on_read(struct operation *read) {
   struct file_watch *watch = CONTAINER_OF(read, struct file_watch, read);
   if (!watch->name) {
     fs_event_unpin(watch->owner);
@@ -133,7 +133,7 @@ static void on_read(struct loop *loop, struct operation *read) {
   else if (!error)
     report_changes(watch);
   if (!error)
-    error = start_read(loop, watch);
+    error = start_read(read->loop, watch);
   if (error)
     stop_on_error(watch, error);
 }

@@ -26,7 +26,7 @@ struct listener {
   struct slot slots[];
 };
 
-static void on_accepted(struct loop *loop, struct operation *accept);
+static void on_accepted(struct operation *accept);
 static void on_retry(uv_timer_t *retry);
 
 static void fill(struct listener *listener, struct slot *slot) {
@@ -60,8 +60,7 @@ static void discard(struct slot *slot) {
   slot->client = INVALID_SOCKET;
 }
 
-static void on_accepted(struct loop *loop, struct operation *accept) {
-  (void)loop;
+static void on_accepted(struct operation *accept) {
   struct slot *slot = CONTAINER_OF(accept, struct slot, accept);
   struct tcp_socket *tcp = slot->tcp;
   int error = tcp_socket_is_open(tcp) ? tcp_operation_status(tcp, accept) : UV_ECANCELED;

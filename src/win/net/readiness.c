@@ -72,22 +72,21 @@ void afd_submit(struct operation *operation, struct afd_poll *poll, SOCKET base,
     operation_finish(operation, win_status_error(status), 0);
 }
 
-static void on_polled(struct loop *loop, struct operation *operation);
+static void on_polled(struct operation *operation);
 
-static void submit(struct loop *loop, struct readiness *readiness) {
+static void submit(struct readiness *readiness) {
   readiness->submitted = readiness->wanted;
-  operation_begin(loop, &readiness->operation, on_polled, ROUTE_PORT);
+  operation_begin(handle_loop(readiness->owner), &readiness->operation, on_polled, ROUTE_PORT);
   afd_submit(&readiness->operation, &readiness->poll, readiness->base, readiness->wanted);
 }
 
 /* A poll cannot be changed. One that asks too little is cancelled, and renewed on completion. */
 static void want(struct readiness *readiness, unsigned events) {
-  struct loop *loop = handle_loop(readiness->owner);
   readiness->wanted = events;
   if (!readiness->operation.pending && events)
-    submit(loop, readiness);
+    submit(readiness);
   else if (!events || events & ~readiness->submitted)
-    operation_cancel(&readiness->operation, loop->io.afd);
+    operation_cancel(&readiness->operation, handle_loop(readiness->owner)->io.afd);
 }
 
 static unsigned events_found(const struct readiness *readiness) {
@@ -103,7 +102,7 @@ static unsigned events_found(const struct readiness *readiness) {
   return events & readiness->wanted;
 }
 
-static void on_polled(struct loop *loop, struct operation *operation) {
+static void on_polled(struct operation *operation) {
   struct readiness *readiness = CONTAINER_OF(operation, struct readiness, operation);
   uv_handle_t *owner = readiness->owner;
   unsigned events = events_found(readiness);
@@ -114,7 +113,7 @@ static void on_polled(struct loop *loop, struct operation *operation) {
   else if (events)
     poll_on_ready((uv_poll_t *)owner, events);
   if (readiness->wanted && !operation->pending)
-    submit(loop, readiness);
+    submit(readiness);
 }
 
 static void init(struct readiness *readiness, void *owner) {

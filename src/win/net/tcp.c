@@ -105,8 +105,7 @@ static ssize_t usual_error(ssize_t error) {
 
 static void arm(uv_stream_t *stream);
 
-static void on_readable(struct loop *loop, struct operation *read) {
-  (void)loop;
+static void on_readable(struct operation *read) {
   struct tcp_socket *tcp = CONTAINER_OF(read, struct tcp_socket, read);
   /* The stream may not be reading, and a later wait need not fail again. */
   if (read->status && read->status != UV_ECANCELED)
@@ -172,9 +171,8 @@ static ssize_t try_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned 
   return send_up_to(MAXLONG, tcp_socket_of(stream)->socket, buffers, count);
 }
 
-static void on_room(struct loop *loop, struct operation *room) {
-  (void)loop;
-  struct tcp_socket *tcp = ((struct room_wait *)room)->tcp;
+static void on_room(struct operation *room) {
+  struct tcp_socket *tcp = CONTAINER_OF(room, struct room_wait, operation)->tcp;
   tcp->room->error = room->status == UV_ECANCELED ? 0 : room->status;
   if (tcp_socket_is_open(tcp))
     stream_on_writable(tcp->stream);
@@ -209,8 +207,7 @@ static ssize_t write_bytes(uv_stream_t *stream, const uv_buf_t *buffers, unsigne
   return result == UV_EAGAIN ? await_room(tcp) : result;
 }
 
-static void on_written(struct loop *loop, struct operation *write) {
-  (void)loop;
+static void on_written(struct operation *write) {
   struct tcp_socket *tcp = CONTAINER_OF(write, struct tcp_socket, write);
   ssize_t result =
       write->status ? usual_error(tcp_operation_status(tcp, write)) : (ssize_t)write->size;
@@ -315,8 +312,7 @@ void wintcp_init(uv_stream_t *stream) {
   stream_of(stream)->operations = &operations;
 }
 
-static void on_connected(struct loop *loop, struct operation *connect) {
-  (void)loop;
+static void on_connected(struct operation *connect) {
   struct tcp_socket *tcp = CONTAINER_OF(connect, struct tcp_socket, write);
   int status = tcp_operation_status(tcp, connect);
   if (tcp_socket_is_open(tcp)) {

@@ -51,8 +51,7 @@ static void forget_name(struct winpipe *pipe) {
   pipe->name = NULL;
 }
 
-static void on_connected(struct loop *loop, struct operation *connect) {
-  (void)loop;
+static void on_connected(struct operation *connect) {
   struct winpipe *pipe = CONTAINER_OF(connect, struct winpipe, write);
   uv_stream_t *stream = pipe_stream(pipe);
   if (handle_is_closing(pipe)) {

@@ -18,8 +18,7 @@ static BOOL await_data(struct operation *read, DWORD *size) {
          GetLastError() == ERROR_MORE_DATA;
 }
 
-static void on_readable(struct loop *loop, struct operation *read) {
-  (void)loop;
+static void on_readable(struct operation *read) {
   struct winpipe *pipe = CONTAINER_OF(read, struct winpipe, read);
   int status = (NTSTATUS)read->overlapped.Internal == STATUS_PART_OF_MESSAGE ? 0 : read->status;
   if (status != UV_ECANCELED) {

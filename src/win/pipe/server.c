@@ -82,7 +82,7 @@ int transport_pipe_bind(uv_pipe_t *handle, const char *name, size_t length) {
 }
 
 static void on_retry(uv_timer_t *timer);
-static void on_connected(struct loop *loop, struct operation *connect);
+static void on_connected(struct operation *connect);
 
 /* Any instance stands for the pipe in uv_fileno() and uv_pipe_chmod(). */
 static void update_descriptor(struct pipe_server *server) {
@@ -144,8 +144,7 @@ static void recover(struct instance *instance, int error) {
   accept_queue_retry_later(&instance->server->queue, error, on_retry);
 }
 
-static void on_connected(struct loop *loop, struct operation *connect) {
-  (void)loop;
+static void on_connected(struct operation *connect) {
   struct instance *instance = CONTAINER_OF(connect, struct instance, connect);
   struct pipe_server *server = instance->server;
   uv_stream_t *stream = pipe_stream(server->pipe);

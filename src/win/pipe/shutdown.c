@@ -28,8 +28,7 @@ static BOOL flush(struct operation *write, DWORD *size) {
   return FlushFileBuffers(pipe_handle(CONTAINER_OF(write, struct winpipe, write)));
 }
 
-static void on_flushed(struct loop *loop, struct operation *write) {
-  (void)loop;
+static void on_flushed(struct operation *write) {
   struct winpipe *pipe = CONTAINER_OF(write, struct winpipe, write);
   helper_stop(&pipe->writer);
   pipe->ending = ENDING_FLUSHED;

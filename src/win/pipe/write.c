@@ -45,8 +45,7 @@ static ssize_t conclude(struct winpipe *pipe, int status, size_t size) {
   return size == pipe->outgoing_size ? (ssize_t)(size - pipe->framing_size) : UV_EPIPE;
 }
 
-static void on_written(struct loop *loop, struct operation *write) {
-  (void)loop;
+static void on_written(struct operation *write) {
   struct winpipe *pipe = CONTAINER_OF(write, struct winpipe, write);
   uv_stream_t *stream = pipe_stream(pipe);
   ssize_t result = conclude(pipe, write->status, write->size);
