@@ -1,8 +1,9 @@
-/* Telling the time, and letting it pass. */
+/* Clocks and sleeping. */
 #include "win.h"
 
 #include "base/base.h"
 #include "seam/os.h"
+#include "seam/suspend.h"
 
 uint64_t uv_hrtime(void) {
   /* Neither can fail, and both only read memory that the kernel shares. */
@@ -12,6 +13,17 @@ uint64_t uv_hrtime(void) {
   uint64_t rate = (uint64_t)frequency.QuadPart;
   uint64_t ticks = (uint64_t)counter.QuadPart;
   return ticks / rate * NS_PER_SECOND + ticks % rate * NS_PER_SECOND / rate;
+}
+
+/* The performance counter goes on while the machine is suspended. */
+int suspend_uncounted(uint64_t *ns) {
+  *ns = 0;
+  return 0;
+}
+
+bool suspend_alarm(struct loop *loop, uint64_t timeout, void (*ring)(struct loop *loop)) {
+  (void)loop, (void)timeout, (void)ring;
+  return false;
 }
 
 static uint64_t wall_clock(void) {

@@ -24,13 +24,12 @@ uv_handle_type uv_guess_handle(uv_file file) {
 
 int terminal_open(uv_tty_t *tty, uv_file file) {
   struct console *console = console_of(tty);
-  HANDLE self = GetCurrentProcess();
   HANDLE handle;
   if (uv_guess_handle(file) != UV_TTY)
     return UV_EBADF;
-  if (!DuplicateHandle(self, uv_get_osfhandle(file), self, &handle, 0, FALSE,
-                       DUPLICATE_SAME_ACCESS))
-    return win_last_error();
+  int error = file_duplicate(uv_get_osfhandle(file), false, &handle);
+  if (error)
+    return error;
   console->file = file;
   console->mode = UV_TTY_MODE_NORMAL;
   console->input = NULL;
@@ -38,7 +37,7 @@ int terminal_open(uv_tty_t *tty, uv_file file) {
 
   DWORD waiting;
   if (GetNumberOfConsoleInputEvents(handle, &waiting)) {
-    int error = console_input_open(tty, &console->input);
+    error = console_input_open(tty, &console->input);
     if (error)
       return file_finish(handle, error);
   } else if (win_last_error() == UV_ENOMEM) {

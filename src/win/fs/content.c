@@ -2,8 +2,7 @@
 #include "fs/file.h"
 
 enum {
-  COPY_BUFFER_SIZE = 32 * 1024,
-  ACCESS_INFORMATION = 8 /* FileAccessInformation */
+  COPY_BUFFER_SIZE = 32 * 1024
 };
 
 enum direction {
@@ -110,10 +109,8 @@ static int set_end(HANDLE handle, int64_t size) {
 }
 
 static bool only_appends(HANDLE handle) {
-  IO_STATUS_BLOCK status;
   ACCESS_MASK access;
-  return NtQueryInformationFile(handle, &status, &access, sizeof access,
-                                (FILE_INFORMATION_CLASS)ACCESS_INFORMATION) == 0 &&
+  return file_query(handle, PROPERTY_ACCESS, &access) == 0 &&
          (access & (FILE_APPEND_DATA | FILE_WRITE_DATA)) == FILE_APPEND_DATA;
 }
 

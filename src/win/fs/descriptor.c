@@ -19,6 +19,18 @@ int file_finish(HANDLE handle, int result) {
   return result;
 }
 
+int file_duplicate(HANDLE handle, bool inheritable, HANDLE *copy) {
+  HANDLE self = GetCurrentProcess();
+  return file_outcome(
+      DuplicateHandle(self, handle, self, copy, 0, inheritable, DUPLICATE_SAME_ACCESS));
+}
+
+int file_query(HANDLE handle, enum file_property property, ULONG *answer) {
+  IO_STATUS_BLOCK status;
+  return win_status_error(NtQueryInformationFile(handle, &status, answer, sizeof *answer,
+                                                 (FILE_INFORMATION_CLASS)property));
+}
+
 /* The first three may come from checks of ours, with no call to Windows behind them. */
 int os_fs_system_error(ssize_t result) {
   int reason = (int)GetLastError();

@@ -42,6 +42,17 @@ int file_handle(uv_file file, HANDLE *handle);
 /* Closes a handle and returns `result`, without disturbing GetLastError(). */
 int file_finish(HANDLE handle, int result);
 
+/* The copy has the same access, and is the caller's to close. */
+int file_duplicate(HANDLE handle, bool inheritable, HANDLE *copy);
+
+enum file_property {
+  PROPERTY_ACCESS = 8, /* FileAccessInformation */
+  PROPERTY_MODE = 16,  /* FileModeInformation */
+};
+
+/* How a handle was opened. This one leaves GetLastError() as it is. */
+int file_query(HANDLE handle, enum file_property property, ULONG *answer);
+
 int file_resize(HANDLE handle, int64_t size);
 int file_set_read_only(HANDLE handle, bool read_only);
 

@@ -2,6 +2,7 @@
 #include <wchar.h>
 
 #include "fs/file.h"
+#include "seam/fs_tools.h"
 
 enum {
   PLAIN_LIMIT = MAX_PATH - 12, /* a plain path must leave room for an 8.3 name */
@@ -72,6 +73,13 @@ int path_from_wide(WCHAR *wide, size_t length, char **path) {
     }
   }
   return wide_to_text(wide + start, (ssize_t)(length - start), path);
+}
+
+size_t os_fs_folder_length(const char *path) {
+  size_t length = strlen(path);
+  while (length > 0 && !strchr("/\\:", path[length - 1]))
+    length--;
+  return length;
 }
 
 int path_apply_to_pair(BOOL (*function)(const WCHAR *, const WCHAR *), const char *first,

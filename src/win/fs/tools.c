@@ -37,13 +37,6 @@ int os_fs_lock(uv_file file, int flags) {
   return GetLastError() == ERROR_LOCK_VIOLATION ? UV_EAGAIN : win_last_error();
 }
 
-size_t os_fs_folder_length(const char *path) {
-  size_t length = strlen(path);
-  while (length > 0 && !strchr("/\\:", path[length - 1]))
-    length--;
-  return length;
-}
-
 /* NTFS writes a rename through at once if the handle was opened so. */
 static bool rename_as_on_unix(const WCHAR *fresh, const WCHAR *path) {
   size_t length = wcslen(path) * sizeof(WCHAR), size = sizeof(FILE_RENAME_INFO) + length;

@@ -1,4 +1,4 @@
-/* Opening a pipe on a descriptor, its name, and closing it. */
+/* Opening a pipe on a descriptor, its name and its peer, and closing it. */
 #include "base/text.h"
 #include "fs/file.h"
 #include "loop/timer.h"
@@ -7,19 +7,11 @@
 enum {
   DEFAULT_INSTANCES = 4,
   LONGEST_NAME = 32767,
-  ACCESS_INFORMATION = 8, /* FileAccessInformation */
-  MODE_INFORMATION = 16,  /* FileModeInformation */
 };
 
 bool pipe_is_taken(const struct winpipe *pipe) {
   return stream_has_descriptor(&pipe->stream) || pipe_server_of(pipe) ||
          pipe->ending != ENDING_NONE || handle_is_closing(pipe) || stream_is_connecting(pipe);
-}
-
-bool pipe_is_server_end(const struct winpipe *pipe) {
-  DWORD flags = PIPE_SERVER_END; /* which alone may lack the right to ask */
-  GetNamedPipeInfo(pipe_handle(pipe), &flags, NULL, NULL, NULL);
-  return flags & PIPE_SERVER_END;
 }
 
 bool pipe_begin(struct winpipe *pipe, struct operation *operation, operation_cb complete,
@@ -46,12 +38,6 @@ int pipe_prepare_call(struct winpipe *pipe, OVERLAPPED *overlapped) {
   return pipe->event ? 0 : win_last_error();
 }
 
-static int query(HANDLE handle, int kind, ULONG *answer) {
-  IO_STATUS_BLOCK status;
-  return win_status_error(NtQueryInformationFile(handle, &status, answer, sizeof *answer,
-                                                 (FILE_INFORMATION_CLASS)kind));
-}
-
 /* In PIPE_NOWAIT mode nothing would wait for data or for room, and the loop would spin. */
 static int make_waiting(HANDLE handle) {
   DWORD mode;
@@ -73,15 +59,14 @@ int transport_pipe_open(uv_pipe_t *handle, uv_file file) {
   if (!error && GetFileType(end) != FILE_TYPE_PIPE)
     error = UV_ENOTSOCK;
   if (!error)
-    error = query(end, ACCESS_INFORMATION, &access);
+    error = file_query(end, PROPERTY_ACCESS, &access);
   if (!error)
-    error = query(end, MODE_INFORMATION, &mode);
+    error = file_query(end, PROPERTY_MODE, &mode);
   if (!error)
     error = make_waiting(end);
   /* The program may close or redirect a standard descriptor, and its handle would go with it. */
-  HANDLE self = GetCurrentProcess();
   if (!error && file_is_standard(file))
-    error = file_outcome(DuplicateHandle(self, end, self, &end, 0, FALSE, DUPLICATE_SAME_ACCESS));
+    error = file_duplicate(end, false, &end);
   if (error)
     return error;
   transport_of(pipe)->handle = end;
@@ -137,6 +122,20 @@ static int ask_name(struct winpipe *pipe, char *buffer, size_t *size) {
                     size);
 }
 
+/* A synchronous pipe takes one call at a time. A read can give way, but a write cannot. */
+static int prepare_query(struct winpipe *pipe) {
+  if (pipe->synchronous && pipe->write.pending)
+    return UV_EBUSY;
+  helper_interrupt(pipe->reader);
+  return 0;
+}
+
+static bool is_server_end(const struct winpipe *pipe) {
+  DWORD flags = PIPE_SERVER_END; /* which alone may lack the right to ask */
+  GetNamedPipeInfo(pipe_handle(pipe), &flags, NULL, NULL, NULL);
+  return flags & PIPE_SERVER_END;
+}
+
 /* As with a Unix socket, the name belongs to the server's end, and the client's has none. */
 int transport_pipe_name(const uv_pipe_t *handle, bool peer, char *buffer, size_t *size) {
   struct winpipe *pipe = winpipe_of(handle);
@@ -146,11 +145,26 @@ int transport_pipe_name(const uv_pipe_t *handle, bool peer, char *buffer, size_t
     return UV_EBADF;
   if (pipe->name)
     return text_copy_out_if_any(peer ? pipe->name : "", buffer, size);
-  if (pipe->synchronous && pipe->write.pending)
-    return UV_EBUSY;
-  helper_interrupt(pipe->reader);
-  return peer == pipe_is_server_end(pipe) ? text_copy_out("", 0, buffer, size)
-                                          : ask_name(pipe, buffer, size);
+  int error = prepare_query(pipe);
+  if (error)
+    return error;
+  return peer == is_server_end(pipe) ? text_copy_out("", 0, buffer, size)
+                                     : ask_name(pipe, buffer, size);
+}
+
+int transport_pipe_credentials(const uv_pipe_t *handle, xuv_credentials_t *peer) {
+  struct winpipe *pipe = winpipe_of(handle);
+  int error = pipe_server_of(pipe) ? UV_ENOTCONN : prepare_query(pipe);
+  if (error)
+    return error;
+  if (GetFileType(pipe_handle(pipe)) != FILE_TYPE_PIPE)
+    return UV_ENOTSOCK;
+  ULONG process;
+  if (!(is_server_end(pipe) ? GetNamedPipeClientProcessId(pipe_handle(pipe), &process)
+                            : GetNamedPipeServerProcessId(pipe_handle(pipe), &process)))
+    return win_last_error();
+  peer->pid = process;
+  return 0;
 }
 
 void pipe_disconnect(struct winpipe *pipe) {

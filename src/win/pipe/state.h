@@ -80,9 +80,6 @@ static inline struct pipe_server *pipe_server_of(const struct winpipe *pipe) {
 /* Whether it is open, connecting or closing, and so cannot be given a handle. */
 bool pipe_is_taken(const struct winpipe *pipe);
 
-/* On a synchronous pipe no other call may be under way. */
-bool pipe_is_server_end(const struct winpipe *pipe);
-
 /* As operation_begin(). Its completion must end with transport_operation_ended(). */
 bool pipe_begin(struct winpipe *pipe, struct operation *operation, operation_cb complete,
                 enum route route);
@@ -96,6 +93,9 @@ int pipe_prepare_call(struct winpipe *pipe, OVERLAPPED *overlapped);
 /* Cancels the operations of a connection, and closes its handle. */
 void pipe_disconnect(struct winpipe *pipe);
 
+/* Frees all that a closing pipe still has. It may be called again. */
+void pipe_release(struct winpipe *pipe);
+
 /* The stream operations of the same names, from read.c, write.c and shutdown.c */
 
 void winpipe_read_arm(uv_stream_t *stream);
@@ -107,9 +107,6 @@ ssize_t winpipe_try_write(uv_stream_t *stream, const uv_buf_t *buffers, unsigned
                           uv_stream_t *send_handle);
 void winpipe_interrupt(uv_stream_t *stream);
 int winpipe_shutdown(uv_stream_t *stream);
-
-/* Frees all that a closing pipe still has. It may be called again. */
-void pipe_release(struct winpipe *pipe);
 
 /* connect.c */
 

@@ -48,11 +48,6 @@ static void set_slot(struct inheritance *inheritance, int slot, HANDLE handle) {
   inheritance->has_console |= flags & SLOT_DEVICE && GetConsoleMode(handle, &mode);
 }
 
-static int copy_handle(HANDLE source, HANDLE *copy) {
-  HANDLE self = GetCurrentProcess();
-  return file_outcome(DuplicateHandle(self, source, self, copy, 0, TRUE, DUPLICATE_SAME_ACCESS));
-}
-
 static int open_null_device(int slot, HANDLE *handle) {
   SECURITY_ATTRIBUTES inheritable = {sizeof inheritable, NULL, TRUE};
   DWORD access = slot == 0 ? FILE_GENERIC_READ : FILE_GENERIC_WRITE | FILE_READ_ATTRIBUTES;
@@ -72,7 +67,7 @@ static int open_slot(const uv_process_options_t *options, int slot, HANDLE *hand
   int error = kind == UV_INHERIT_FD ? file_handle(container->data.fd, &source)
                                     : uv_fileno((uv_handle_t *)container->data.stream, &source);
   if (!error)
-    error = copy_handle(source, handle);
+    error = file_duplicate(source, true, handle);
   /* A program without a console has no standard descriptors to pass on. */
   if (error == UV_EBADF && kind == UV_INHERIT_FD && (unsigned)container->data.fd < STANDARD_SLOTS) {
     *handle = INVALID_HANDLE_VALUE;

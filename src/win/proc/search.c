@@ -2,6 +2,7 @@
  * the child's. PATHEXT is not heeded, so a script runs only if it is named in full. */
 #include "fs/file.h"
 #include "proc/command.h"
+#include "seam/fs_tools.h"
 
 #include <ctype.h>
 
@@ -21,13 +22,6 @@ static bool is_slash(char letter) {
 
 static bool has_drive(const char *path) {
   return path[0] && path[1] == ':';
-}
-
-static const char *last_name(const char *path) {
-  const char *name = path + strlen(path);
-  while (name > path && !is_slash(name[-1]) && name[-1] != ':')
-    name--;
-  return name;
 }
 
 /* The length of C: or of \\server\share. */
@@ -141,7 +135,7 @@ static int look_everywhere(struct search *search, const char *list) {
 
 int search_program(const uv_process_options_t *options, const char *folder, const char *list,
                    char **program) {
-  const char *name = last_name(options->file);
+  const char *name = options->file + os_fs_folder_length(options->file);
   if (strspn(name, ".") == strlen(name))
     return UV_ENOENT;
   const char *dot = strchr(name, '.');
