@@ -44,8 +44,7 @@ bool operation_adopt(struct loop *loop, struct operation *operation, operation_c
  * ours. Any thread may call it. */
 void operation_finish(struct operation *operation, int status, size_t size);
 
-/* Asks Windows to cancel a pending operation, which then most likely completes with UV_ECANCELED.
- */
+/* Does nothing unless it is pending. It then most likely completes with UV_ECANCELED. */
 void operation_cancel(struct operation *operation, HANDLE handle);
 
 #endif

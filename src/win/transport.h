@@ -26,7 +26,7 @@ void console_init(uv_stream_t *stream);
 /* With the contracts of `listen`, `accept` and `abort_connect` in seam/provider.h. */
 int wintcp_listen(uv_stream_t *stream, int backlog);
 int wintcp_accept(uv_stream_t *server, uv_stream_t *client);
-void wintcp_abort_connect(uv_stream_t *stream);
+void wintcp_close_socket(uv_stream_t *stream); /* which is how a connect is aborted */
 int winpipe_listen(uv_stream_t *stream, int backlog);
 int winpipe_accept(uv_stream_t *server, uv_handle_t *client);
 void winpipe_abort_connect(uv_stream_t *stream);

@@ -41,7 +41,7 @@ void console_input_resume(struct console_input *input);
 /* Has a screen understand escape sequences, if it can. */
 void console_output_open(HANDLE screen);
 
-/* Starts or stops looking out for resizes. Called under signals_lock(). */
+/* Starts or stops polling for resizes. Called under signals_lock(). */
 int console_watch_size(bool wanted);
 
 /* Announces SIGWINCH if the size has changed. Any thread may call it. */

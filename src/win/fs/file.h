@@ -1,5 +1,4 @@
-/* What the Windows file calls share. Errors are UV_E* codes, and leave GetLastError() telling why.
- */
+/* What the Windows file calls share. Errors are UV_E* codes; GetLastError() has the reason. */
 #ifndef XUV_WIN_FS_FILE_H
 #define XUV_WIN_FS_FILE_H
 

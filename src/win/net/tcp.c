@@ -82,7 +82,7 @@ void tcp_operation_end(struct tcp_socket *tcp) {
 }
 
 /* Closing would not cancel the operations of a socket that another process shares. */
-void wintcp_abort_connect(uv_stream_t *stream) {
+void wintcp_close_socket(uv_stream_t *stream) {
   struct tcp_socket *tcp = tcp_socket_of(stream);
   if (!tcp)
     return;
@@ -255,11 +255,11 @@ static int shut_down(uv_stream_t *stream) {
 }
 
 static void close_stream(uv_stream_t *stream) {
-  wintcp_abort_connect(stream);
+  wintcp_close_socket(stream);
   transport_closed(stream);
 }
 
-/* Windows drops what has not been read when the connection is reset, so a look finds the error. */
+/* Windows drops what has not been read when the connection is reset, so a peek finds the error. */
 static int input_error(uv_stream_t *stream) {
   struct tcp_socket *tcp = tcp_socket_of(stream);
   char byte;

@@ -108,7 +108,7 @@ int transport_pipe_connect(uv_pipe_t *handle, const char *name, size_t length) {
   return error;
 }
 
-/* A server is to hear of each client, even one that is closed at once, as a backlog would let it.
+/* A server must see each client, even one that is closed at once, as it would with a backlog.
  * On a clock that is not real the timer might never fire. */
 bool pipe_continue_connect(struct winpipe *pipe) {
   return stream_is_connecting(pipe) && pipe->timer && uv_is_active((uv_handle_t *)pipe->timer) &&

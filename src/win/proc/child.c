@@ -24,7 +24,7 @@ static void on_end(struct object_wait *end) {
   process_on_exit(child->owner, status, child->signum);
 }
 
-/* Does all that can fail before there is a process to lose. */
+/* Does all that can fail before the process is started. */
 static struct child *new_child(uv_process_t *owner) {
   struct child *child = memory_allocate_zeroed(1, sizeof *child);
   if (!child)

@@ -4,7 +4,7 @@
 
 #include "win.h"
 
-/* A job that we are in ourselves may forbid this. The child then merely can outlive us. */
+/* A job that we are in ourselves may forbid this. The child can then outlive us. */
 void job_object_add(HANDLE process);
 
 /* The memory limit of the job that this process was put in by others, or 0. */

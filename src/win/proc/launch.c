@@ -27,8 +27,7 @@ static int add_attribute(STARTUPINFOEXW *startup, DWORD_PTR kind, void *value, s
       UpdateProcThreadAttribute(startup->lpAttributeList, 0, kind, value, size, NULL, NULL));
 }
 
-/* Programs written for libuv pass a child the number of a handle that they have made inheritable.
- */
+/* Programs written for libuv make a handle inheritable, and pass a child its number. */
 static bool inherits_everything(HPCON terminal) {
   return library_is_dropin() && !terminal;
 }

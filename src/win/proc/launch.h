@@ -7,7 +7,7 @@
 
 #define KILLED_EXIT_CODE 1
 
-/* `terminal` may be NULL, and so may `job`, in which the process is born. The handle `*process` is
+/* `terminal` may be NULL, and so may `job`, in which the process starts. The handle `*process` is
  * the caller's to close. */
 int launch_program(const uv_process_options_t *options, HPCON terminal, HANDLE job,
                    HANDLE *process);

@@ -7,7 +7,7 @@
 #include "proc/launch.h"
 
 enum {
-  LOOK_AGAIN_MS = 1
+  POLL_MS = 1
 };
 
 struct job_tree {
@@ -44,7 +44,7 @@ static void free_tree(struct job_tree *self) {
 }
 
 /* A job's handle is not signalled when it empties, and its notices may be lost. */
-static void look_again(uv_timer_t *timer) {
+static void poll_members(uv_timer_t *timer) {
   struct job_tree *self = CONTAINER_OF(timer, struct job_tree, timer);
   if (has_members(self->job))
     return;
@@ -61,7 +61,7 @@ static void close_tree(struct tree *tree) {
   }
   handle_hold(self->owner);
   timer_init_internal(self->owner->loop, &self->timer);
-  uv_timer_start(&self->timer, look_again, LOOK_AGAIN_MS, LOOK_AGAIN_MS);
+  uv_timer_start(&self->timer, poll_members, POLL_MS, POLL_MS);
 }
 
 int tree_spawn(uv_process_t *owner, const uv_process_options_t *options,

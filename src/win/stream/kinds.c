@@ -19,7 +19,7 @@ void transport_init(uv_stream_t *stream) {
 
 void transport_abort_connect(uv_stream_t *stream) {
   if (stream->type == UV_TCP)
-    wintcp_abort_connect(stream);
+    wintcp_close_socket(stream);
   else
     winpipe_abort_connect(stream);
 }

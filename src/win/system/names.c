@@ -9,8 +9,7 @@
 #include <userenv.h>
 #include <wchar.h>
 
-/* A call that returns the length it stored, or the size that it needs, or 0 and perhaps an error.
- */
+/* Returns the length that it stored, or the size that it needs, or 0 and perhaps an error. */
 typedef DWORD wide_source(const void *subject, WCHAR *buffer, DWORD size);
 
 /* Allocates `*wide`. The answer may grow between one call and the next. */
