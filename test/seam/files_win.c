@@ -55,7 +55,7 @@ TEST_BARE(a_drive_with_no_medium_gives_an_error_and_no_dialog) {
   REPLACE(GetFileAttributesW);
   EXPECT_ERROR(FS(access, "A:\\file", F_OK), UV_ENODEV);
   EXPECT(GetErrorMode() & SEM_NOGPFAULTERRORBOX);
-  replace_import("GetFileAttributesW", (import)real_GetFileAttributesW);
+  replace_import("GetFileAttributesW", (any_import)real_GetFileAttributesW);
 }
 
 /* Some network file systems refuse every such request. */

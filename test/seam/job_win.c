@@ -16,8 +16,7 @@ static void run_child(void) {
   close_all(test_loop());
 }
 
-/* A job whose first member is a Store application takes no other kind. Here the first child is one.
- */
+/* A job whose first member is a Store application takes no other kind. The first child is one. */
 REPLACEMENT(BOOL, AssignProcessToJobObject, HANDLE object, HANDLE process) {
   static bool has_member, is_of_the_store;
   if (is_of_the_store) {

@@ -62,7 +62,7 @@ TEST(stopping_a_read_that_has_just_begun_does_not_wait_for_a_clock_tick) {
   REPLACE(QueryPerformanceCounter);
   EXPECT_OK(uv_read_start(STREAM_OF(&pipe), lend_buffer, note_read));
   EXPECT_OK(uv_read_stop(STREAM_OF(&pipe)));
-  replace_import("QueryPerformanceCounter", (import)real_QueryPerformanceCounter);
+  replace_import("QueryPerformanceCounter", (any_import)real_QueryPerformanceCounter);
   EXPECT_GT(early_cancellations, 1);
   EXPECT_NOTES("");
   close_all(loop);

@@ -1,7 +1,7 @@
 /* Rewrites the program's import address table, as the PE format lays it out. */
 #include "imports_win.h"
 
-static import *find_slot(const char *name) {
+static any_import *find_slot(const char *name) {
   char *base = (char *)GetModuleHandleW(NULL);
   const IMAGE_NT_HEADERS *headers = (void *)(base + ((IMAGE_DOS_HEADER *)(void *)base)->e_lfanew);
   DWORD table = headers->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_IMPORT].VirtualAddress;
@@ -11,16 +11,17 @@ static import *find_slot(const char *name) {
       const char *entry = base + names[i].u1.AddressOfData;
       if (!IMAGE_SNAP_BY_ORDINAL(names[i].u1.Ordinal) &&
           strcmp(entry + offsetof(IMAGE_IMPORT_BY_NAME, Name), name) == 0)
-        return (import *)(void *)(base + dll->FirstThunk) + i;
+        return (any_import *)(void *)(base + dll->FirstThunk) + i;
     }
   }
   FAIL("this program does not import %s", name);
 }
 
-import replace_import(const char * name, import replacement){import * slot = find_slot(name);
-import real = * slot;
-DWORD protection;
-EXPECT(VirtualProtect((void *)slot, sizeof *slot, PAGE_READWRITE, &protection));
-*slot = replacement;
-return real;
+any_import replace_import(const char *name, any_import replacement) {
+  any_import *slot = find_slot(name);
+  any_import real = *slot;
+  DWORD protection;
+  EXPECT(VirtualProtect((void *)slot, sizeof *slot, PAGE_READWRITE, &protection));
+  *slot = replacement;
+  return real;
 }

@@ -6,10 +6,10 @@
 
 #include "test.h"
 
-typedef void (*import)(void);
+typedef void (*any_import)(void);
 
 /** Sends this program's calls of `name` to `replacement`, and gives the function that had them. */
-import replace_import(const char * name, import replacement);
+any_import replace_import(const char *name, any_import replacement);
 
 /** Declares `real_NAME`, and begins the definition of the function that REPLACE(NAME) puts in. */
 #define REPLACEMENT(result, name, ...)                                                             \
@@ -17,7 +17,7 @@ import replace_import(const char * name, import replacement);
   static result WINAPI replacement_##name(__VA_ARGS__)
 
 #define REPLACE(name)                                                                              \
-  memcpy((void *)&real_##name, &(import){replace_import(#name, (import)replacement_##name)},       \
-         sizeof(import))
+  memcpy((void *)&real_##name,                                                                     \
+         &(any_import){replace_import(#name, (any_import)replacement_##name)}, sizeof(any_import))
 
 #endif

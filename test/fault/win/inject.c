@@ -226,7 +226,7 @@ void inject_install(void) {
   inject_shield = 0; /* the first use of a thread-local variable makes calls of the table */
   for (enum call call = CALL_ALLOCATE + 1; call < CALL_COUNT; call++)
     if (!is_extension(call))
-      rows[call].real = (any_call *)replace_import(rows[call].name, (import)rows[call].wrapper);
+      rows[call].real = (any_call *)replace_import(rows[call].name, (any_import)rows[call].wrapper);
   REPLACE(CloseHandle);
   REPLACE(closesocket);
   REPLACE(FindClose);

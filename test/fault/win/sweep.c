@@ -1,18 +1,13 @@
 /* Runs a scenario once to count its calls, and then with each of them failing, once and as the
  * start of a shortage. Starting a process is slow here, so all the runs of a scenario share one.
  *
- *   SWEEP_ONLY=NAME   tries only the fault that a failure has named
- *   TEST_IN_PART=1    tries a sample, picked by TEST_SEED */
+ *   SWEEP_ONLY=NAME   tries only the fault that a failure has named */
 #include "sweep.h"
 
 #include <direct.h>
 
 #include "host.h"
 #include "imports_win.h"
-
-enum {
-  SAMPLE_ONE_IN = 4
-};
 
 static struct scenario *scenarios;
 static struct tally tally;
@@ -76,16 +71,8 @@ static void begin(void) {
   (void)snprintf(fault_name, sizeof fault_name, "none");
 }
 
-static bool is_chosen(void) {
-  const char *only = getenv("SWEEP_ONLY");
-  if (only)
-    return strcmp(only, fault_name) == 0;
-  return !getenv("TEST_IN_PART") || rand() % SAMPLE_ONE_IN == 0;
-}
-
 void scenario_sweep(const struct scenario *scenario) {
-  const char *seed = getenv("TEST_SEED");
-  srand(seed ? (unsigned)atoi(seed) : 1);
+  const char *only = getenv("SWEEP_ONLY");
   begin();
   run(scenario, (struct fault){.kind = FAULT_NONE}); /* which makes what a process keeps */
   run_and_find_leaks(scenario, (struct fault){.kind = FAULT_NONE});
@@ -100,7 +87,7 @@ void scenario_sweep(const struct scenario *scenario) {
                             call_errors(call)[0]};
       (void)snprintf(fault_name, sizeof fault_name, "%s:%u%s", call_name(call), fault.nth,
                      turn % 2 ? ":shortage" : "");
-      if (!is_chosen())
+      if (only && strcmp(only, fault_name) != 0)
         continue;
       run_and_find_leaks(scenario, fault);
       tried++;
