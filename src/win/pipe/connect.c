@@ -109,14 +109,14 @@ int transport_pipe_connect(uv_pipe_t *handle, const char *name, size_t length) {
 }
 
 /* A server must see each client, even one that is closed at once, as it would with a backlog.
- * On a clock that is not real the timer might never fire. */
+ * On a clock that is not real the timer might never fire. An open pipe uses it for a shutdown. */
 bool pipe_continue_connect(struct winpipe *pipe) {
-  return stream_is_connecting(pipe) && pipe->timer && uv_is_active((uv_handle_t *)pipe->timer) &&
-         handle_loop(pipe)->clock == XUV_CLOCK_REAL &&
+  bool is_retrying = stream_is_connecting(pipe) && !stream_has_descriptor(&pipe->stream) &&
+                     pipe->timer && uv_is_active((uv_handle_t *)pipe->timer);
+  return is_retrying && handle_loop(pipe)->clock == XUV_CLOCK_REAL &&
          pipe_begin(pipe, &pipe->write, on_connected, ROUTE_PORT);
 }
 
 void winpipe_abort_connect(uv_stream_t *stream) {
-  pipe_disconnect(pipe_of(stream));
-  forget_name(pipe_of(stream));
+  pipe_release(pipe_of(stream));
 }

@@ -93,7 +93,7 @@ int pipe_prepare_call(struct winpipe *pipe, OVERLAPPED *overlapped);
 /* Cancels the operations of a connection, and closes its handle. */
 void pipe_disconnect(struct winpipe *pipe);
 
-/* Frees all that a closing pipe still has. It may be called again. */
+/* Closes and frees all that the pipe has. It may be called again. */
 void pipe_release(struct winpipe *pipe);
 
 /* The stream operations of the same names, from read.c, write.c and shutdown.c */
