@@ -35,7 +35,8 @@ struct watcher {
 struct io {
   struct watcher_slot *slots; /* by descriptor */
   unsigned slot_count;
-  uint32_t batch; /* counts calls of io_deliver() */
+  uint32_t batch;      /* counts calls of io_deliver() */
+  unsigned batch_size; /* the events that the last one was given */
   struct list retries;
   uv_timer_t retry_timer;
 };
@@ -44,8 +45,7 @@ struct io {
 struct transport {
   union {
     struct listener *listener;         /* while it listens */
-    struct descriptor_queue *received; /* else NULL, or what came over IPC, */
-    struct ring_stream *on_ring;       /* or the state of TCP on io_uring */
+    struct descriptor_queue *received; /* else NULL, or what came over IPC */
   };
   struct watcher watcher;
 };

@@ -1,16 +1,17 @@
 /* TCP on io_uring keeps the promises of readiness. The peers are plain blocking sockets. */
+#include <dirent.h>
 #include <errno.h>
 #include <poll.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <xuv.h>
 
-#include "tcp_ring.h"
+#include "network.h"
 
 enum {
-  MOST_LINKS = 700,
-  MOST_WARM_UPS = 200
+  MOST_LINKS = 700
 };
 
 static struct link {
@@ -91,95 +92,100 @@ static void hear(int fd, const char *expected) {
   EXPECT_STR(text, expected);
 }
 
-static void warm_up(uv_loop_t *loop, struct link *link) {
-  link->on_text = NULL;
-  for (int turn = 0; !is_on_ring(&link->tcp); turn++) {
-    EXPECT_LT(turn, MOST_WARM_UPS);
-    link->received = 0;
-    say(link, "w");
-    RUN_UNTIL(loop, link->received == 1);
+/* How many operations this process's rings have finished, by the kernel's count. */
+static int count_completions(void) {
+  int total = 0;
+  DIR *folder = opendir("/proc/self/fdinfo");
+  for (const struct dirent *entry; (entry = readdir(folder));) {
+    char line[300];
+    (void)snprintf(line, sizeof line, "/proc/self/fdinfo/%s", entry->d_name);
+    FILE *file = fopen(line, "r");
+    while (file && fgets(line, sizeof line, file))
+      if (strncmp(line, "CqTail:", 7) == 0)
+        total += (int)strtol(line + 7, NULL, 10);
+    if (file)
+      EXPECT_OK(fclose(file));
   }
-  link->received = 0;
-  link->on_text = note_text;
+  EXPECT_OK(closedir(folder));
+  return total;
+}
+
+/* Asks the kernel, not the library. The feature came with Linux 6.3. */
+static bool has_ring(void) {
+  uint32_t parameters[30] = {0};
+  int ring = (int)syscall(425 /* io_uring_setup */, 1, parameters);
+  return ring >= 0 && close(ring) == 0 && parameters[5] & 1 << 13;
 }
 
 static int listen_on_ring(uv_loop_t *loop, uv_connection_cb cb) {
-  SKIP_IF(!has_tcp_ring(), "io_uring is missing or forbidden: TCP needs Linux 6.9");
+  SKIP_IF(!has_ring(), "io_uring is missing or forbidden: TCP needs Linux 6.3");
   EXPECT_OK(uv_loop_configure(loop, UV_LOOP_USE_IO_URING_SQPOLL));
   return tcp_listener(loop, &server, cb);
 }
 
-static void open_links(uv_loop_t *loop, unsigned count) {
-  int port = listen_on_ring(loop, accept_link);
+static void open_links_to(uv_loop_t *loop, int port, unsigned count) {
   for (unsigned i = 0; i < count; i++) {
     links[i].peer = dial(port);
+    links[i].on_text = note_text;
     RUN_UNTIL(loop, accepted > i);
     start(&links[i]);
-    warm_up(loop, &links[i]);
   }
 }
 
-/* Two streams, so that what the first writes is held for the batch. Only the first acts. */
-static void serve_two(uv_loop_t *loop, void (*act)(struct link *, const char *, size_t)) {
-  open_links(loop, 2);
-  links[0].on_text = act;
-  links[1].on_text = NULL;
-  say(&links[0], "abcdef");
-  say(&links[1], "x");
-  RUN_UNTIL(loop, links[0].received > 0 && links[1].received > 0);
+static void open_links(uv_loop_t *loop, unsigned count) {
+  open_links_to(loop, listen_on_ring(loop, accept_link), count);
 }
 
 #define ACTION(name)                                                                               \
   static void name(struct link *link, const char *text TEST_UNUSED, size_t size TEST_UNUSED)
 
-/* Reading */
+ACTION(answer) {
+  EXPECT_OK(uv_write(link->writes, STREAM_OF(link), text_buffer("ok"), 1, NULL));
+}
+
+/* One poll serves `count` links, which all answer. Gives how many answers the ring has sent. */
+static int exchange(uv_loop_t *loop, unsigned count) {
+  int before = count_completions();
+  for (unsigned i = 0; i < count; i++) {
+    links[i].on_text = answer;
+    say(&links[i], "m");
+  }
+  EXPECT(uv_run(loop, UV_RUN_NOWAIT));
+  for (unsigned i = 0; i < count; i++)
+    hear(links[i].peer, "ok");
+  return count_completions() - before;
+}
+
+/* The first link acts, while the answer of the second is held. */
+static void serve_two(uv_loop_t *loop, void (*act)(struct link *, const char *, size_t)) {
+  open_links(loop, 2);
+  links[0].on_text = act;
+  links[1].on_text = answer;
+  say(&links[1], "x");
+  say(&links[0], "abcdef");
+  RUN_UNTIL(loop, links[0].received > 0 && links[1].received > 0);
+  hear(links[1].peer, "ok");
+}
+
+/* What the ring sends */
 
 TEST(a_loop_that_has_not_asked_has_no_ring) {
   EXPECT_OK(unsetenv("XUV_IO_URING"));
-  links->peer = dial(tcp_listener(loop, &server, accept_link));
-  RUN_UNTIL(loop, accepted == 1);
-  start(links);
-  for (size_t count = 1; count < 10; count++) {
-    say(links, "w");
-    RUN_UNTIL(loop, links->received == count);
-  }
-  EXPECT(!is_on_ring(&links->tcp));
+  open_links_to(loop, tcp_listener(loop, &server, accept_link), 2);
+  EXPECT_EQ(exchange(loop, 2), 0);
   close_all(loop);
 }
 
-TEST(messages_and_the_end_arrive_in_order) {
-  open_links(loop, 1);
-  say(links, "one");
-  AWAIT_NOTES(loop, "one");
-  EXPECT(is_on_ring(&links->tcp));
-  say(links, "two");
-  EXPECT_OK(close(links->peer));
-  AWAIT_NOTES(loop, "two EOF");
+TEST(the_answers_of_one_poll_leave_together_and_a_lone_one_directly) {
+  open_links(loop, 3);
+  EXPECT_EQ(exchange(loop, 3), 3);
+  EXPECT_EQ(exchange(loop, 1), 0);
   close_all(loop);
 }
 
 static void reset(int fd) {
   EXPECT_OK(setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger)));
   EXPECT_OK(close(fd));
-}
-
-TEST(a_reset_is_an_error_and_comes_after_the_bytes) {
-  open_links(loop, 2);
-  reset(links[0].peer);
-  AWAIT_NOTES(loop, "ECONNRESET");
-  say(&links[1], "last");
-  reset(links[1].peer);
-  AWAIT_NOTES(loop, "last ECONNRESET");
-  close_all(loop);
-}
-
-TEST(urgent_data_repeats_no_byte) {
-  open_links(loop, 1);
-  EXPECT_EQ(send(links->peer, "!", 1, MSG_OOB), 1);
-  say(links, "cd");
-  EXPECT_OK(shutdown(links->peer, SHUT_WR));
-  AWAIT_NOTES(loop, "cd EOF");
-  close_all(loop);
 }
 
 ACTION(stop_both) {
@@ -199,19 +205,6 @@ TEST(a_stop_leaves_what_was_not_delivered_in_the_socket) {
   hear(links[0].tcp.io_watcher.fd, "cdef");
   start(&links[1]);
   AWAIT_NOTES(loop, "uv wx");
-  close_all(loop);
-}
-
-TEST(small_buffers_and_none_lose_nothing) {
-  static char text[1001];
-  open_links(loop, 1);
-  room = 0;
-  say(links, memset(text, 'a', sizeof text - 1));
-  EXPECT(uv_run(loop, UV_RUN_ONCE));
-  EXPECT_NOTES("ENOBUFS");
-  room = 3;
-  links->on_text = NULL;
-  RUN_UNTIL(loop, links->received == sizeof text - 1);
   close_all(loop);
 }
 
@@ -243,18 +236,10 @@ static void send_bytes(struct link *link, size_t offset, size_t size) {
   EXPECT_EQ(send(link->peer, bytes, size, 0), size);
 }
 
-TEST(running_out_of_buffers_loses_nothing) {
+TEST(more_answers_than_a_batch_holds_all_go_by_the_ring) {
   raise_descriptor_limit(2 * MOST_LINKS + 64);
   open_links(loop, MOST_LINKS);
-  size_t expected = 0;
-  for (struct link *link = links; link < links + MOST_LINKS; link++) {
-    size_t size = (link - links) % 2 ? 16384 : 100;
-    link->on_text = check_bytes;
-    send_bytes(link, 0, size);
-    expected += size;
-  }
-  RUN_UNTIL(loop, total == expected);
-  warm_up(loop, &links[1]);
+  EXPECT_EQ(exchange(loop, MOST_LINKS), MOST_LINKS);
   close_all(loop);
 }
 
@@ -327,12 +312,30 @@ ACTION(use_the_descriptor) {
 TEST(a_socket_whose_descriptor_is_known_stays_off_the_ring) {
   serve_two(loop, use_the_descriptor);
   hear(links->peer, "12");
-  links->on_text = note_text;
-  for (int turn = 0; turn < 10; turn++) {
-    say(links, "more");
-    AWAIT_NOTES(loop, "more");
-  }
-  EXPECT(!is_on_ring(&links->tcp));
+  EXPECT_EQ(exchange(loop, 2), 0);
+  close_all(loop);
+}
+
+static uv_loop_t other;
+
+static void note_move(xuv_move_t *request, int status) {
+  note_status(NULL, "move", status);
+  start((struct link *)request->handle);
+}
+
+TEST(streams_that_move_use_the_ring_of_their_new_loop) {
+  xuv_move_t moves[2];
+  open_links(loop, 2);
+  EXPECT_EQ(exchange(loop, 2), 2);
+  EXPECT_OK(uv_loop_init(&other));
+  EXPECT_OK(uv_loop_configure(&other, UV_LOOP_USE_IO_URING_SQPOLL));
+  for (int i = 0; i < 2; i++)
+    EXPECT_OK(xuv_move(&moves[i], HANDLE_OF(&links[i]), &other, note_move));
+  settle(loop);
+  AWAIT_NOTES(&other, "move:ok move:ok");
+  EXPECT_EQ(exchange(&other, 2), 2);
+  close_all(&other);
+  EXPECT_OK(uv_loop_close(&other));
   close_all(loop);
 }
 
@@ -350,7 +353,7 @@ TEST(held_writes_keep_their_order_and_leave_in_the_same_iteration) {
   serve_two(loop, write_three);
   EXPECT_EQ(written, 3);
   hear(links->peer, "123");
-  EXPECT(is_on_ring(&links->tcp));
+  EXPECT_EQ(count_completions(), 2);
   close_all(loop);
 }
 
@@ -364,6 +367,22 @@ ACTION(write_and_close) {
 TEST(a_close_sends_the_held_writes_and_then_the_end) {
   serve_two(loop, write_and_close);
   EXPECT_EQ(written, 3);
+  close_all(loop);
+}
+
+ACTION(cancel_and_write_again) {
+  link->writes->data = NULL;
+  EXPECT_OK(uv_write(link->writes, STREAM_OF(link), text_buffer("1"), 1, note_write));
+  EXPECT_OK(xuv_write_cancel(link->writes));
+  reply(link, 1, "2");
+}
+
+TEST(a_held_write_can_be_cancelled) {
+  serve_two(loop, cancel_and_write_again);
+  EXPECT_NOTES("write:ECANCELED");
+  CLOSE(links, NULL);
+  hear(links->peer, "2");
+  EXPECT_EQ(recv(links->peer, &(char){0}, 1, 0), 0);
   close_all(loop);
 }
 
@@ -427,94 +446,50 @@ TEST(held_writes_wait_for_room) {
 
 /* The loop */
 
-TEST(timers_and_other_descriptors_end_a_wait_in_the_ring) {
-  uv_timer_t timer = {0};
-  uv_pipe_t pipes[2];
-  open_links(loop, 1);
-  pipe_pair(loop, &pipes[0], &pipes[1], 0);
-  EXPECT_OK(uv_read_start(STREAM_OF(&pipes[1]), lend_buffer, note_read));
-  EXPECT_OK(uv_timer_init(loop, &timer));
-  for (int turn = 0; turn < 3; turn++) {
-    EXPECT_OK(uv_timer_start(&timer, note_timer, 5, 0));
-    AWAIT_NOTES(loop, "timer");
-    EXPECT_EQ(uv_try_write(STREAM_OF(&pipes[0]), text_buffer("p"), 1), 1);
-    EXPECT(uv_run(loop, turn ? UV_RUN_NOWAIT : UV_RUN_ONCE));
-    EXPECT_NOTES("read:p");
-  }
-  EXPECT_LT(run_for(loop, 20), 10);
-  EXPECT(is_on_ring(&links->tcp));
-  close_all(loop);
-}
-
-static void do_nothing(uv_work_t *work) {
-  (void)work;
-  uv_sleep(5);
-}
-
-static void note_work(uv_work_t *work, int status) {
-  (void)work;
-  note_status(NULL, "work", status);
-}
-
-TEST(another_thread_ends_a_wait_in_the_ring) {
-  uv_work_t work;
-  open_links(loop, 1);
-  EXPECT_OK(uv_loop_configure(loop, UV_LOOP_BLOCK_SIGNAL, SIGPROF));
-  EXPECT_OK(uv_queue_work(loop, &work, do_nothing, note_work));
-  AWAIT_NOTES(loop, "work:ok");
-  EXPECT(is_on_ring(&links->tcp));
-  close_all(loop);
-}
-
-TEST(the_backend_descriptor_tells_of_messages) {
-  open_links(loop, 1);
-  int backend = uv_backend_fd(loop);
-  for (int turn = 0; turn < 10; turn++) {
-    say(links, "m");
-    while (!*notes()) {
-      await_readable(backend);
-      EXPECT(uv_run(loop, UV_RUN_NOWAIT));
-    }
-    EXPECT_NOTES("m");
-  }
-  close_all(loop);
-}
-
-static void exchange(void *loop) {
-  for (int turn = 0; turn < 10; turn++) {
-    say(links, "m");
-    AWAIT_NOTES(loop, "m");
-  }
-}
-
-static void on_another_thread(uv_thread_cb run, void *argument) {
-  uv_thread_t thread;
-  EXPECT_OK(uv_thread_create(&thread, run, argument));
-  EXPECT_OK(uv_thread_join(&thread));
+static void exchange_on_the_ring(void *loop) {
+  EXPECT_EQ(exchange(loop, 2), 2);
 }
 
 TEST(the_loop_may_change_threads) {
-  open_links(loop, 1);
-  on_another_thread(exchange, loop);
-  EXPECT(is_on_ring(&links->tcp));
+  open_links(loop, 2);
   for (int turn = 0; turn < 4; turn++) {
-    on_another_thread(exchange, loop); /* which may have the id of the last */
-    on_another_thread(exchange, loop);
-    exchange(loop);
+    uv_thread_t thread;
+    EXPECT_OK(uv_thread_create(&thread, exchange_on_the_ring, loop));
+    EXPECT_OK(uv_thread_join(&thread));
+    exchange_on_the_ring(loop);
   }
   close_all(loop);
 }
 
-static void close_link(void *link) {
-  CLOSE(link, NULL);
+ACTION(write_and_run_another_loop) {
+  reply(link, 0, "1");
+  say(&links[2], "m");
+  say(&links[3], "m");
+  RUN_UNTIL(&other, links[2].received > 0 && links[3].received > 0);
+  hear(links[2].peer, "ok");
+  hear(links[3].peer, "ok");
 }
 
-TEST(a_close_on_another_thread_reaches_the_peer) {
+TEST(a_callback_may_run_another_loop_that_has_a_ring) {
+  uv_tcp_t other_server;
   open_links(loop, 2);
-  on_another_thread(close_link, links);
-  EXPECT_EQ(recv(links->peer, &(char){0}, 1, 0), 0);
-  say(&links[1], "m");
-  AWAIT_NOTES(loop, "m");
+  EXPECT_OK(uv_loop_init(&other));
+  EXPECT_OK(uv_loop_configure(&other, UV_LOOP_USE_IO_URING_SQPOLL));
+  int port = tcp_listener(&other, &other_server, accept_link);
+  for (unsigned i = 2; i < 4; i++) {
+    links[i].peer = dial(port);
+    links[i].on_text = answer;
+    RUN_UNTIL(&other, accepted > i);
+    start(&links[i]);
+  }
+  links[0].on_text = write_and_run_another_loop;
+  links[1].on_text = NULL;
+  say(&links[0], "x");
+  say(&links[1], "x");
+  RUN_UNTIL(loop, written == 1);
+  hear(links->peer, "1");
+  close_all(&other);
+  EXPECT_OK(uv_loop_close(&other));
   close_all(loop);
 }
 
@@ -526,19 +501,18 @@ static void await_child(pid_t child) {
 
 TEST(after_a_fork_either_process_may_go_on) {
   open_links(loop, 2);
+  exchange_on_the_ring(loop);
   pid_t child = fork();
   if (child == 0) {
+    EXPECT_EQ(exchange(loop, 2), 0); /* the ring is still the parent's */
     EXPECT_OK(uv_loop_fork(loop));
-    CLOSE(&links[1], NULL);
-    exchange(loop);
+    exchange_on_the_ring(loop);
     close_all(loop);
     _exit(0);
   }
   await_child(child);
-  exchange(loop);
-  say(&links[1], "m");
-  AWAIT_NOTES(loop, "m");
-  EXPECT(is_on_ring(&links[1].tcp));
+  EXPECT_EQ(count_completions(), 2);
+  exchange_on_the_ring(loop);
   close_all(loop);
 }
 
@@ -556,8 +530,6 @@ ACTION(write_and_fork) {
   }
   await_child(child);
   reply(link, 1, "3");
-  CLOSE(&links[1], NULL); /* the child may have read it */
-  links[1].received = 1;
 }
 
 TEST(a_fork_in_a_callback_repeats_no_read_and_no_write) {
@@ -577,10 +549,8 @@ TEST(an_exit_in_a_callback_sends_the_held_writes) {
   pid_t child = fork();
   if (child == 0) {
     EXPECT_OK(uv_loop_fork(loop));
-    for (int i = 0; i < 2; i++) {
-      start(&links[i]);
-      warm_up(loop, &links[i]);
-    }
+    start(&links[0]);
+    start(&links[1]);
     links->on_text = write_and_exit;
     say(&links[0], "x");
     say(&links[1], "x");
@@ -590,20 +560,6 @@ TEST(an_exit_in_a_callback_sends_the_held_writes) {
   close_all(loop);
   hear(links->peer, "bye");
   EXPECT_EQ(recv(links->peer, &(char){0}, 1, 0), 0);
-}
-
-static void note_timeout(uv_stream_t *stream) {
-  (void)stream;
-  note("timeout");
-}
-
-TEST(a_late_loop_reads_before_it_times_out) {
-  open_links(loop, 1);
-  EXPECT_OK(xuv_stream_set_read_timeout(STREAM_OF(links), 5, note_timeout));
-  say(links, "m");
-  uv_sleep(10);
-  AWAIT_NOTES(loop, "m timeout");
-  close_all(loop);
 }
 
 /* Accepting */
@@ -717,20 +673,18 @@ static bool check_echoes(void) {
 }
 
 TEST(random_traffic_is_echoed_whole) {
-  unsigned on_ring = 0;
   open_links(loop, COUNT_OF(sent));
   for (unsigned step = 0; step < 5000; step++) {
     for (size_t i = 0; i < COUNT_OF(sent); i++) {
-      size_t size = below(400) ? below(100) : 2040 + below(16);
+      size_t size = below(400) ? below(100) : 16384 - below(16);
       links[i].on_text = echo_and_meddle;
       send_bytes(&links[i], sent[i], size);
       sent[i] += size;
     }
     EXPECT(uv_run(loop, UV_RUN_NOWAIT));
     (void)check_echoes();
-    on_ring += is_on_ring(&links[step % COUNT_OF(sent)].tcp);
   }
-  EXPECT_GT(on_ring, 100);
+  EXPECT_GT(count_completions(), 5000);
   while (!check_echoes())
     uv_run(loop, UV_RUN_NOWAIT);
   close_all(loop);

@@ -52,14 +52,6 @@ struct scope_hooks {
   void (*request_left)(struct loop *loop, struct list *previous); /* any, with its old neighbour */
 };
 
-/* A source of events that the poller cannot watch, and which therefore watches the poller. */
-struct waiter {
-  /* As poller_wait(). If only its own events are ready it stores one that nobody owns. */
-  unsigned (*wait)(struct loop *loop, uint64_t timeout, struct poller_event *events);
-  /* Hands its own events to their owners, and returns their number. */
-  unsigned (*deliver)(struct loop *loop);
-};
-
 enum {
   TIMER_LINES = 251 /* a prime, so that round timeouts spread out */
 };
@@ -145,9 +137,7 @@ struct loop {
   /* For the requests whose subject only their own code can read, once one has been started. */
   void (*describers[UV_REQ_TYPE_MAX])(const uv_req_t *req, struct description *description);
   struct loop_part *parts[PART_COUNT];
-  const struct provider *provider;     /* of its sockets, or NULL for the OS */
-  const struct waiter *_Atomic waiter; /* or NULL */
-  atomic_bool is_embedded; /* another loop may wait on the poller, so there can be no waiter */
+  const struct provider *provider; /* of its sockets, or NULL for the OS */
   struct poller poller;
   struct io io;
   struct timers timers;

@@ -177,14 +177,9 @@ int uv_loop_alive(const uv_loop_t *loop) {
   return loop_of(loop) && is_alive(loop_of(loop));
 }
 
-/* A waiter gives up its work at the next poll. */
 int uv_backend_fd(const uv_loop_t *public) {
   struct loop *loop = loop_of(public);
-  if (!loop || loop->simulator)
-    return -1;
-  if (!atomic_exchange(&loop->is_embedded, true) && atomic_load(&loop->waiter))
-    poller_wake(&loop->poller);
-  return poller_fd(&loop->poller);
+  return loop && !loop->simulator ? poller_fd(&loop->poller) : -1;
 }
 
 int uv_backend_timeout(const uv_loop_t *public) {

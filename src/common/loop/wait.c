@@ -55,19 +55,6 @@ static bool spin_for_mail(struct loop *loop, uint64_t timeout) {
   return false;
 }
 
-static unsigned wait_for_events(struct loop *loop, uint64_t timeout, struct poller_event *events) {
-  const struct waiter *waiter = atomic_load_relaxed(&loop->waiter);
-  return UNLIKELY(waiter) ? waiter->wait(loop, timeout, events)
-                          : poller_wait(&loop->poller, timeout, events);
-}
-
-static unsigned deliver_events(struct loop *loop, const struct poller_event *events,
-                               unsigned count) {
-  unsigned delivered = io_deliver(loop, events, count);
-  const struct waiter *waiter = atomic_load_relaxed(&loop->waiter);
-  return UNLIKELY(waiter) ? delivered + waiter->deliver(loop) : delivered;
-}
-
 static unsigned wait_idly(struct loop *loop, uint64_t timeout, bool spin,
                           struct poller_event *events) {
   bool accounted = loop->wants_idle_time;
@@ -75,7 +62,7 @@ static unsigned wait_idly(struct loop *loop, uint64_t timeout, bool spin,
   if (accounted)
     account_idle(loop, true);
   if (!(spin && spin_for_mail(loop, timeout)) && mailbox_sleep(loop)) {
-    count = wait_for_events(loop, timeout, events);
+    count = poller_wait(&loop->poller, timeout, events);
     mailbox_awake(loop);
   }
   if (accounted)
@@ -116,7 +103,7 @@ static bool poll_once(struct loop *loop, uint64_t deadline, struct poller_event 
 
   /* These three must know first that nothing is ready. */
   bool peek = timeout == 0 || skip_time || spin || loop->wants_idle_time;
-  unsigned count = peek ? wait_for_events(loop, 0, events) : 0;
+  unsigned count = peek ? poller_wait(&loop->poller, 0, events) : 0;
   bool were_waiting = peek && (count > 0 || mailbox_has_mail(&loop->mailbox));
   if (timeout > 0 && !were_waiting) {
     if (skip_time)
@@ -130,7 +117,7 @@ static bool poll_once(struct loop *loop, uint64_t deadline, struct poller_event 
   if (UNLIKELY(loop->chaos))
     loop->chaos->shuffle(loop, events, count);
   bool mail_was_there = count == 0 || mailbox_has_mail(&loop->mailbox);
-  unsigned delivered = count > 0 ? deliver_events(loop, events, count) : 0;
+  unsigned delivered = count > 0 ? io_deliver(loop, events, count) : 0;
   if (mailbox_has_mail(&loop->mailbox))
     delivered += deliver_mail(loop, mail_was_there);
   loop->polls_caught_up += count < POLLER_BATCH && delivered < MAIL_BATCH;

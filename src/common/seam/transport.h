@@ -63,9 +63,6 @@ struct stream_operations {
    * report. A cancel takes its write's part off that, and nothing is reported if 0 is left. */
   ssize_t *(*copied)(uv_stream_t *stream);
 
-  /* Before a move to another loop: releases all but the stream's registration with the poller. */
-  void (*leave)(uv_stream_t *stream);
-
   int (*set_blocking)(uv_stream_t *stream, bool blocking);
 
   /* As `write`, for `size` > 0 bytes of `file` and without a copy. UV_EOF: the file ends at

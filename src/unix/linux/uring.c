@@ -1,7 +1,6 @@
 /* The two queues that a process shares with an io_uring. */
 #include "linux/uring.h"
 
-#include <signal.h>
 #include <sys/mman.h>
 
 #include "base/atomic.h"
@@ -10,13 +9,6 @@
 enum {
   SETUP_CAPACITY = 1 << 3,
   ENTER_FOR_EVENTS = 1 << 0,
-  ENTER_WITH_LIMITS = 1 << 3,
-  ENTER_AS_IDLE = 1 << 7, /* not as waiting for a disk */
-  HAS_IDLE_WAITS = 1 << 17,
-  REGISTER_BUFFER_RING = 22,
-  KERNEL_SIGSET_SIZE = _NSIG / 8,
-  HAS_OVERFLOW = 1 << 1,
-  HAS_DEFERRED_WORK = 1 << 2,
   MAP_QUEUES = 0,
   MAP_SUBMISSIONS = 0x10000000,
   TRIES = 4, /* of a call that finds the kernel short of memory */
@@ -75,14 +67,6 @@ void uring_close(struct uring *ring) {
     release(ring);
 }
 
-bool uring_provide_buffers(struct uring *ring, struct uring_buffer *offers, unsigned count) {
-  struct {
-    uint64_t address;
-    uint32_t count, unused[7];
-  } request = {.address = (uintptr_t)offers, .count = count}; /* struct io_uring_buf_reg */
-  return syscall(SYS_io_uring_register, ring->fd, REGISTER_BUFFER_RING, &request, 1) == 0;
-}
-
 void uring_queue(struct uring *ring, const struct uring_submission *entry) {
   uint32_t next =
       atomic_load_relaxed(word_at(ring, ring->layout.submissions.tail)) + ring->queued++;
@@ -90,57 +74,30 @@ void uring_queue(struct uring *ring, const struct uring_submission *entry) {
   ring->submissions[next & (ring->layout.submission_count - 1)] = *entry;
 }
 
-/* `struct io_uring_getevents_arg`. */
-struct limits {
-  uint64_t signals;
-  uint32_t signals_size, unused;
-  uint64_t timeout;
-};
+static ssize_t enter(const struct uring *ring, unsigned submitted, unsigned awaited) {
+  return count_of(syscall(SYS_io_uring_enter, ring->fd, submitted, awaited,
+                          awaited > 0 ? ENTER_FOR_EVENTS : 0, NULL, (size_t)0));
+}
 
 /* The kernel looks at the queue only during the call, so the tail can be put back. */
-static ssize_t enter(struct uring *ring, unsigned awaited, unsigned flags,
-                     const struct limits *limits) {
+bool uring_submit(struct uring *ring) {
+  unsigned count = ring->queued;
+  if (count == 0)
+    return true;
   _Atomic uint32_t *tail = word_at(ring, ring->layout.submissions.tail);
   uint32_t first = atomic_load_relaxed(tail);
-  unsigned count = ring->queued;
   ring->queued = 0;
   atomic_store_explicit(tail, first + count, memory_order_release);
-  ssize_t taken = count_of(syscall(SYS_io_uring_enter, ring->fd, count, awaited, flags, limits,
-                                   limits ? sizeof *limits : 0));
+  ssize_t taken = enter(ring, count, 0);
   atomic_store_relaxed(tail, first + (uint32_t)LARGER(taken, 0));
-  return count > 0 && taken != (ssize_t)count ? UV_EIO : taken;
+  return taken == (ssize_t)count;
 }
 
-bool uring_submit(struct uring *ring) {
-  return ring->queued == 0 || enter(ring, 0, 0, NULL) >= 0;
-}
-
-bool uring_run(struct uring *ring, unsigned count) {
+bool uring_wait(struct uring *ring) {
   ssize_t result = -1;
-  assert(ring->queued == 0);
   for (int tries = 0; tries < TRIES && result < 0; tries += result != UV_EINTR)
-    result = enter(ring, count, ENTER_FOR_EVENTS, NULL);
+    result = enter(ring, 0, 1);
   return result >= 0;
-}
-
-bool uring_wait(struct uring *ring, uint64_t timeout, int blocked_signal) {
-  const int64_t time[2] = {(int64_t)(timeout / NS_PER_SECOND), (int64_t)(timeout % NS_PER_SECOND)};
-  struct limits limits = {.timeout = timeout < INT64_MAX / 2 ? (uintptr_t)time : 0};
-  sigset_t mask;
-  if (blocked_signal) {
-    pthread_sigmask(SIG_BLOCK, NULL, &mask);
-    sigaddset(&mask, blocked_signal);
-    limits.signals = (uintptr_t)&mask;
-    limits.signals_size = KERNEL_SIGSET_SIZE;
-  }
-  unsigned idle = ring->layout.features & HAS_IDLE_WAITS ? ENTER_AS_IDLE : 0;
-  ssize_t result = enter(ring, 1, ENTER_FOR_EVENTS | ENTER_WITH_LIMITS | idle, &limits);
-  return result >= 0 || result == UV_EINTR || result == -ETIME;
-}
-
-bool uring_has_work(const struct uring *ring) {
-  return atomic_load(word_at(ring, ring->layout.submissions.flags)) &
-         (HAS_OVERFLOW | HAS_DEFERRED_WORK);
 }
 
 bool uring_take(struct uring *ring, struct uring_completion *entry) {

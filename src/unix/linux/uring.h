@@ -10,27 +10,22 @@
 #ifndef SYS_io_uring_setup
 #  define SYS_io_uring_setup 425
 #  define SYS_io_uring_enter 426
-#  define SYS_io_uring_register 427
 #endif
 
 enum uring_operation {
   URING_READV = 1,
   URING_WRITEV = 2,
   URING_FSYNC = 3,
-  URING_POLL = 6,
   URING_SENDMSG = 9,
   URING_ACCEPT = 13,
   URING_CANCEL = 14,
   URING_SEND = 26,
-  URING_RECV = 27,
 };
 
 enum {
   /* For the setup */
   URING_SUBMITS_ALL = 1 << 7,
   URING_NEVER_INTERRUPTS = 1 << 8,
-  URING_DEFERS_WORK =
-      1 << 9 | 1 << 12 | 1 << 13, /* to its one thread, and flags that it has some */
 
   /* Features */
   URING_HAS_SINGLE_MAP = 1 << 0,
@@ -39,15 +34,11 @@ enum {
   URING_HAS_REGISTERED_RING = 1 << 13,
 
   /* In a submission */
-  URING_SELECT_BUFFER = 1 << 5,
   URING_FSYNC_DATA_ONLY = 1,
   URING_ACCEPT_MULTISHOT = 1 << 0,
-  URING_RECV_MULTISHOT = 1 << 1,
 
   /* In a completion */
-  URING_TOOK_BUFFER = 1 << 0,
   URING_MORE_FOLLOW = 1 << 1,
-  URING_BUFFER_SHIFT = 16,
 };
 
 /* `struct io_uring_params`. The two inner structs hold offsets into the mapping of the queues. */
@@ -72,10 +63,7 @@ struct uring_submission {
   int32_t fd;
   uint64_t offset, address;
   uint32_t length;
-  union {
-    uint32_t operation_flags;
-    uint16_t poll_events;
-  };
+  uint32_t operation_flags;
   uint64_t tag;
   uint64_t unused[3];
 };
@@ -86,14 +74,6 @@ struct uring_completion {
   uint64_t tag;
   int32_t result;
   uint32_t flags;
-};
-
-/* `struct io_uring_buf`. The last field of the first in a ring of them is that ring's tail. */
-struct uring_buffer {
-  uint64_t address;
-  uint32_t length;
-  uint16_t id;
-  _Atomic uint16_t tail;
 };
 
 /* All zero while it is not open. */
@@ -117,24 +97,14 @@ static inline bool uring_is_open(const struct uring *ring) {
   return ring->queues;
 }
 
-/* `count` is a power of two, and `offers` starts a page. */
-bool uring_provide_buffers(struct uring *ring, struct uring_buffer *offers, unsigned count);
-
 /* No more than the ring's depth may be queued. */
 void uring_queue(struct uring *ring, const struct uring_submission *entry);
 
 /* Hands over what is queued. False if some of it was not taken, which is then dropped. */
 bool uring_submit(struct uring *ring);
 
-/* Lets the kernel do some of the work that it has put off, and waits for `count` completions. */
-bool uring_run(struct uring *ring, unsigned count);
-
-/* Submits, and waits up to `timeout` ns for a completion or for a signal other than
- * `blocked_signal`, which may be 0. UINT64_MAX is no limit. */
-bool uring_wait(struct uring *ring, uint64_t timeout, int blocked_signal);
-
-/* Whether uring_run() has something to do. */
-bool uring_has_work(const struct uring *ring);
+/* Waits until there is a completion to take. */
+bool uring_wait(struct uring *ring);
 
 /* Takes the oldest completion, if there is one. */
 bool uring_take(struct uring *ring, struct uring_completion *entry);

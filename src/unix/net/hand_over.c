@@ -6,8 +6,6 @@
 #include "net/net.h"
 
 int hand_over_stream_leave(uv_stream_t *stream) {
-  if (stream_of(stream)->operations->leave)
-    stream_of(stream)->operations->leave(stream);
   watcher_drop(handle_loop(stream), stream_watcher(stream));
   return 0;
 }
@@ -16,9 +14,9 @@ void hand_over_udp_leave(uv_udp_t *udp) {
   watcher_drop(handle_loop(udp), &udp_of(udp)->readiness.watcher);
 }
 
-/* It takes the operations of its new loop, unless it has brought state that needs its own. */
+/* It takes the operations of its new loop. */
 void hand_over_stream_arrive(uv_stream_t *stream) {
-  if (stream->type != UV_TCP || transport_of(stream)->on_ring)
+  if (stream->type != UV_TCP)
     return;
   int fd = stream_watcher(stream)->fd;
   provider_of(stream)->init_stream(stream);

@@ -165,6 +165,7 @@ static void sync_interest(struct loop *loop, int fd) {
 
 unsigned io_deliver(struct loop *loop, const struct poller_event *events, unsigned count) {
   uint32_t batch = ++loop->io.batch;
+  loop->io.batch_size = count;
   unsigned delivered = 0;
   bool unowned = false;
   for (const struct poller_event *event = events; event < events + count; event++) {

@@ -151,9 +151,8 @@ void scenario_sweep(const struct scenario *scenario) {
 
 /* These depend on the kernel, on the file system, on privilege or on who wins a race. */
 static bool may_go_unmade(enum call call) {
-  return call == CALL_io_uring_enter || call == CALL_io_uring_register || call == CALL_cachestat ||
-         call == CALL_fstatfs || call == CALL_pthread_setschedparam ||
-         call == CALL_pthread_getcpuclockid;
+  return call == CALL_io_uring_enter || call == CALL_cachestat || call == CALL_fstatfs ||
+         call == CALL_pthread_setschedparam || call == CALL_pthread_getcpuclockid;
 }
 
 TEST_BARE(every_call_of_the_table_is_made_by_some_scenario) {

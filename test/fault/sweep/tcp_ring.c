@@ -1,6 +1,5 @@
 /* A scenario for TCP on io_uring. Whatever the ring is refused, readiness carries on. */
-#include "tcp_ring.h"
-
+#include "network.h"
 #include "scenario.h"
 
 enum {
