@@ -75,7 +75,7 @@ static int copy_bytes(const struct end *source, int target, struct surplus *surp
   uint64_t done = 0;
   while (done < stated_size(source)) {
     size_t wanted = (size_t)SMALLER(stated_size(source) - done, SSIZE_MAX);
-    ssize_t moved = os_fs_sendfile(target, source->fd, (int64_t)done, wanted);
+    ssize_t moved = file_send_range(target, source->fd, (int64_t)done, wanted);
     if (moved <= 0)
       return (int)moved;
     done += (uint64_t)moved;

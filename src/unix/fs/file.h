@@ -21,6 +21,9 @@ static inline uv_timespec_t file_time(struct timespec time) {
   return (uv_timespec_t){(long)time.tv_sec, time.tv_nsec};
 }
 
+/* os_fs_sendfile() with its arguments checked, and no guard against SIGPIPE. */
+ssize_t file_send_range(int target, int source, int64_t offset, size_t length);
+
 /* Each system supplies the rest, and os_fs_statfs() and the two flushes. */
 
 /* os_fs_stat() or, if `path` is NULL, os_fs_fstat(), by a call that tells more than stat().

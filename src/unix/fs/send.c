@@ -45,7 +45,7 @@ static ssize_t relay(int target, int source, int64_t offset, size_t length) {
   return size;
 }
 
-static ssize_t send_range(int target, int source, int64_t offset, size_t length) {
+ssize_t file_send_range(int target, int source, int64_t offset, size_t length) {
   bool by_kernel = true;
   size_t done = 0;
   while (done < length) {
@@ -78,11 +78,11 @@ ssize_t os_fs_sendfile(uv_file target, uv_file source, int64_t offset, size_t le
     return error;
   length = SMALLER(length, SSIZE_MAX);
   if (!S_ISSOCK(kind.st_mode))
-    return send_range(target, source, offset, length);
+    return file_send_range(target, source, offset, length);
 
   struct sigpipe_guard guard;
   sigpipe_hold(&guard);
-  ssize_t result = send_range(target, source, offset, length);
+  ssize_t result = file_send_range(target, source, offset, length);
   sigpipe_release(&guard, result < 0 || (size_t)result < length);
   return result;
 }
