@@ -40,6 +40,19 @@ TEST(a_restart_moves_the_deadline_either_way) {
   expect_run("b:timer c:timer a:timer");
 }
 
+TEST(a_timer_brought_forward_again_ends_the_next_wait) {
+  start(&c, note_timer, 3600000, 0);
+  for (uint64_t hours = 4; hours > 1; hours--) {
+    start(&a, note_timer, hours * 3600000, 0);
+    start(&b, note_timer, hours * 3600000, 0);
+  }
+  start(&b, note_timer, 1, 0);
+  EXPECT_OK(uv_timer_stop(&b));
+  start(&a, note_timer, 2, 0);
+  AWAIT_NOTES(loop, "a:timer");
+  close_all(loop);
+}
+
 TEST(a_postponed_timer_does_not_end_a_single_iteration_early) {
   start(&a, note_timer, 1, 0);
   start(&a, note_timer, 30, 0);
@@ -200,6 +213,8 @@ static void check_order(uv_timer_t *timer) {
 TEST(many_timers_keep_their_order_through_restarts_and_stops) {
   for (size_t i = 0; i < MANY; i++)
     start(&many[i], check_order, i % 17, 0);
+  for (size_t i = 0; i < MANY; i++)
+    start(&many[i], check_order, i % 19, 0);
   for (size_t i = 0; i < MANY; i++)
     start(&many[i], check_order, timeout_of(&many[i]), 0);
   for (size_t i = 0; i < MANY; i += 4)

@@ -66,6 +66,11 @@ void heap_replace(struct heap *heap, uint32_t index, struct heap_entry entry) {
     sift_down(heap, index, entry);
 }
 
+void heap_prefetch(const struct heap *heap, uint32_t index) {
+  PREFETCH(&heap->entries[index]);
+  PREFETCH(&heap->entries[index / ARITY]);
+}
+
 void heap_remove(struct heap *heap, uint32_t index) {
   if (index != --heap->count)
     heap_replace(heap, index, heap->entries[heap->count]);

@@ -25,6 +25,10 @@ static inline bool heap_precedes(const struct heap_entry *a, const struct heap_e
 bool heap_insert(struct heap *heap, struct heap_entry entry);
 void heap_replace(struct heap *heap, uint32_t index, struct heap_entry entry);
 void heap_remove(struct heap *heap, uint32_t index);
+
+/* Starts to load what heap_replace() needs first to move an entry up. */
+void heap_prefetch(const struct heap *heap, uint32_t index);
+
 void heap_free(struct heap *heap);
 
 #endif

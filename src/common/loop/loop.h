@@ -53,7 +53,8 @@ struct scope_hooks {
 };
 
 enum {
-  TIMER_LINES = 251 /* a prime, so that round timeouts spread out */
+  TIMER_LINES = 251, /* a prime, so that round timeouts spread out */
+  TIMERS_ADVANCED = 32,
 };
 
 struct timers {
@@ -64,6 +65,8 @@ struct timers {
   unsigned sleepers;    /* how many count the machine's sleep, */
   /* and what is told before one of those is started */
   void (*on_sleeper_start)(struct loop *loop, uint64_t deadline);
+  unsigned advanced_count;
+  struct timer *advanced[TIMERS_ADVANCED]; /* may be due before their entries in the heap */
   struct timer *line_ends[TIMER_LINES];
 };
 

@@ -36,22 +36,14 @@ static void schedule(struct loop *loop, struct timer *timer, uint64_t from, uint
   }
 }
 
-/* The usual restart: of an ordinary timer that has been restarted before, to a deadline after its
- * entry's. It touches neither the heap nor another timer. */
-static inline bool postpone(struct timer *timer, uint64_t ms) {
+/* The usual restart is of an ordinary timer that has been restarted before. */
+static inline bool is_usual_restart(const struct timer *timer, uint64_t ms) {
   enum {
     UNUSUAL = HANDLE_CLOSING | TIMER_PRECISE | TIMER_OVERFLOW | TIMER_IN_LINE | TIMER_DISTANT |
               TIMER_SLEEPER
   };
-  if ((timer->handle.flags & (HANDLE_ACTIVE | UNUSUAL)) != HANDLE_ACTIVE || ms > UINT32_MAX)
-    return false;
-  struct loop *loop = handle_loop(timer);
-  uint64_t deadline = loop->now + ms * NS_PER_MS;
-  if (loop->observer || deadline < timer->key)
-    return false;
-  timer->deadline = deadline;
-  timer->order = loop->timers.starts++;
-  return true;
+  return (timer->handle.flags & (HANDLE_ACTIVE | UNUSUAL)) == HANDLE_ACTIVE && ms <= UINT32_MAX &&
+         !handle_loop(timer)->observer;
 }
 
 /* `repeat` may lie in a further cache line, which a timer that does not repeat is spared. */
@@ -111,10 +103,14 @@ static NOINLINE int start(struct timer *timer, uv_timer_cb cb, uint64_t timeout,
 
 int uv_timer_start(uv_timer_t *handle, uv_timer_cb cb, uint64_t timeout, uint64_t repeat) {
   struct timer *timer = timer_of(handle);
-  if (UNLIKELY(!cb || !postpone(timer, timeout)))
+  if (UNLIKELY(!cb || !is_usual_restart(timer, timeout)))
     return start(timer, cb, timeout, repeat);
-  timer->callback = cb;
+  struct loop *loop = handle_loop(timer);
   set_repeat(timer, repeat);
+  timer->callback = cb;
+  timer->deadline = loop->now + timeout * NS_PER_MS;
+  timer->order = loop->timers.starts++;
+  timer_queue_note(&loop->timers, timer);
   return 0;
 }
 

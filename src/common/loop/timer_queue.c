@@ -3,7 +3,8 @@
  * Timers started with the same timeout are due in the order of their starts, so they stand in a
  * line, of which only the head is in the heap. A timer that is restarted leaves its line for good.
  * From then on its entry may be earlier than it is: a deadline after the entry's is only stored in
- * the timer, and the entry is corrected if it ever reaches the top. */
+ * the timer, and the entry is corrected if it ever reaches the top. A deadline before the entry's
+ * is noted, and those entries are corrected together before the heap is next consulted. */
 #include "loop/timer_queue.h"
 
 #define LINE_FLAGS (TIMER_IN_LINE | TIMER_FOLLOWS | ~0U << TIMER_LINE_SHIFT)
@@ -56,17 +57,28 @@ static bool leave_line(struct timers *timers, struct timer *timer) {
   return !ahead && !behind;
 }
 
+static void correct_entry(struct heap *heap, struct timer *timer) {
+  timer->key = timer_deadline(timer);
+  heap_replace(heap, timer->index, entry_of(timer));
+}
+
+void timer_queue_settle(struct timers *timers) {
+  struct timer **end = timers->advanced + timers->advanced_count;
+  for (struct timer **each = timers->advanced; each < end; each++)
+    heap_prefetch(&timers->heap, (*each)->index);
+  for (struct timer **each = timers->advanced; each < end; each++)
+    if (timer_deadline(*each) < (*each)->key)
+      correct_entry(&timers->heap, *each);
+  timers->advanced_count = 0;
+}
+
 void timer_queue_remove(struct timers *timers, struct timer *timer) {
+  timer_queue_settle(timers);
   if (handle_has(timer, TIMER_OVERFLOW))
     list_remove(&timer->overflow);
   else if (!handle_has(timer, TIMER_IN_LINE) || leave_line(timers, timer))
     heap_remove(&timers->heap, timer->index);
   handle_clear(timer, TIMER_OVERFLOW);
-}
-
-static void correct_entry(struct heap *heap, struct timer *timer) {
-  timer->key = timer_deadline(timer);
-  heap_replace(heap, timer->index, entry_of(timer));
 }
 
 void timer_queue_update(struct timers *timers, struct timer *timer) {
@@ -90,6 +102,7 @@ static struct timer *first_in_heap(struct heap *heap) {
 }
 
 struct timer *timer_queue_first(struct timers *timers) {
+  timer_queue_settle(timers);
   struct timer *best = first_in_heap(&timers->heap);
   LIST_EACH(node, &timers->overflow) {
     struct timer *timer = CONTAINER_OF(node, struct timer, overflow);

@@ -55,8 +55,21 @@ static inline uint64_t timer_deadline(const struct timer *timer) {
 void timer_queue_add(struct timers *timers, struct timer *timer, uint64_t timeout);
 void timer_queue_remove(struct timers *timers, struct timer *timer);
 
-/* The timer's deadline has changed. One at or after its `key` need not be told. */
+/* The timer's deadline has changed. */
 void timer_queue_update(struct timers *timers, struct timer *timer);
+
+/* Corrects the entries of the `advanced` timers, and empties that list. */
+void timer_queue_settle(struct timers *timers);
+
+/* timer_queue_update() for a timer that has a `key`. It touches neither the heap nor another timer.
+ */
+static inline void timer_queue_note(struct timers *timers, struct timer *timer) {
+  if (timer->deadline >= timer->key)
+    return;
+  timers->advanced[timers->advanced_count++] = timer;
+  if (timers->advanced_count == TIMERS_ADVANCED)
+    timer_queue_settle(timers);
+}
 
 /* NULL if there is none. */
 struct timer *timer_queue_first(struct timers *timers);
@@ -64,7 +77,7 @@ struct timer *timer_queue_first(struct timers *timers);
 /* Cheap, and false only if no timer is due by `now`. */
 static inline bool timer_queue_may_be_due(const struct timers *timers, uint64_t now) {
   return (timers->heap.count > 0 && timers->heap.entries[0].key <= now) ||
-         !list_is_empty(&timers->overflow);
+         timers->advanced_count > 0 || !list_is_empty(&timers->overflow);
 }
 
 #endif
