@@ -63,6 +63,11 @@ static inline uint64_t saturating_add(uint64_t a, uint64_t b) {
   return a + b < a ? UINT64_MAX : a + b;
 }
 
+/* The time `ms` after `start`, which is in ns. */
+static inline uint64_t time_after(uint64_t start, uint64_t ms) {
+  return saturating_add(start, ms < UINT64_MAX / NS_PER_MS ? ms * NS_PER_MS : UINT64_MAX);
+}
+
 static inline size_t buffers_size(const uv_buf_t *buffers, unsigned count) {
   size_t size = 0;
   for (unsigned i = 0; i < count; i++)

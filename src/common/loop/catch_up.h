@@ -23,9 +23,4 @@ static inline bool catch_up_is_over(struct catch_up *catch_up, const struct loop
   return catch_up->polls != loop->polls_caught_up || catch_up->tries > CATCH_UP_POLLS;
 }
 
-/* The time `ms` after `start`, which is in ns. */
-static inline uint64_t time_after(uint64_t start, uint64_t ms) {
-  return saturating_add(start, ms < UINT64_MAX / NS_PER_MS ? ms * NS_PER_MS : UINT64_MAX);
-}
-
 #endif

@@ -27,9 +27,9 @@ enum loop_part_id {
   PART_CHAOS,
   PART_TASKS,
   PART_POOL,
-  PART_FS,
+  PART_FS_RING,
   PART_FS_EVENTS,
-  PART_SOCKETS,
+  PART_TCP_RING,
   PART_FSEVENTS, /* macOS's stream, only while a directory is watched */
   PART_PROCESSES,
   PART_PTY_RELAYS,

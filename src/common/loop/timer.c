@@ -16,7 +16,7 @@ static void unschedule(struct timers *timers, struct timer *timer) {
 
 /* Makes the timer due `ms` after the time `from`. */
 static void schedule(struct loop *loop, struct timer *timer, uint64_t from, uint64_t ms) {
-  uint64_t deadline = saturating_add(from, ms_to_ns(ms));
+  uint64_t deadline = time_after(from, ms);
   if (UNLIKELY(handle_has(timer, TIMER_SLEEPER))) {
     loop->timers.on_sleeper_start(loop, deadline);
     loop->timers.sleepers += !handle_is_active(timer);
@@ -147,7 +147,7 @@ int uv_timer_again(uv_timer_t *handle) {
 }
 
 void uv_timer_set_repeat(uv_timer_t *handle, uint64_t repeat) {
-  set_repeat(timer_of(handle), handle_has(handle, TIMER_PRECISE) ? ms_to_ns(repeat) : repeat);
+  set_repeat(timer_of(handle), handle_has(handle, TIMER_PRECISE) ? time_after(0, repeat) : repeat);
 }
 
 uint64_t uv_timer_get_repeat(const uv_timer_t *handle) {

@@ -43,10 +43,6 @@ struct timer {
 };
 OVERLAY(timer, uv_timer_t)
 
-static inline uint64_t ms_to_ns(uint64_t ms) {
-  return ms < NEVER / NS_PER_MS ? ms * NS_PER_MS : NEVER;
-}
-
 static inline uint64_t timer_deadline(const struct timer *timer) {
   return UNLIKELY(handle_has(timer, TIMER_DISTANT)) ? NEVER : timer->deadline;
 }

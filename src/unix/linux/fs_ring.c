@@ -32,7 +32,7 @@ static void release(struct loop *loop, struct ring *ring) {
 
 static void ring_close(struct loop *loop, struct loop_part *part) {
   release(loop, CONTAINER_OF(part, struct ring, part));
-  loop->parts[PART_FS] = NULL;
+  loop->parts[PART_FS_RING] = NULL;
   memory_free(part);
 }
 
@@ -70,13 +70,13 @@ static bool acquire(struct loop *loop, struct ring *ring) {
 }
 
 static struct ring *ring_of(struct loop *loop) {
-  if (loop->parts[PART_FS])
-    return CONTAINER_OF(loop->parts[PART_FS], struct ring, part);
+  if (loop->parts[PART_FS_RING])
+    return CONTAINER_OF(loop->parts[PART_FS_RING], struct ring, part);
   struct ring *ring = memory_allocate_zeroed(1, sizeof *ring);
   if (!ring)
     return NULL;
   ring->part = (struct loop_part){ring_close, ring_fork};
-  loop->parts[PART_FS] = &ring->part;
+  loop->parts[PART_FS_RING] = &ring->part;
   if (!acquire(loop, ring))
     release(loop, ring);
   return ring;

@@ -106,8 +106,7 @@ static void ring_after(struct poller *poller, uint64_t timeout) {
       return;
     }
   }
-  struct itimerspec setting = {
-      .it_value = {(time_t)(timeout / NS_PER_SECOND), (long)(timeout % NS_PER_SECOND)}};
+  struct itimerspec setting = {.it_value = timespec_from_ns(timeout)};
   (void)timerfd_settime(poller->timer_fd, 0, &setting, NULL);
 }
 

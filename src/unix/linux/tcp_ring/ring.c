@@ -20,14 +20,14 @@ static int fork_part(struct loop *loop, struct loop_part *part) {
 }
 
 struct tcp_ring *tcp_ring_of(struct loop *loop) {
-  if (loop->parts[PART_SOCKETS])
-    return CONTAINER_OF(loop->parts[PART_SOCKETS], struct tcp_ring, part);
+  if (loop->parts[PART_TCP_RING])
+    return CONTAINER_OF(loop->parts[PART_TCP_RING], struct tcp_ring, part);
   struct tcp_ring *ring = memory_allocate_zeroed(1, sizeof *ring);
   if (!ring)
     return NULL;
   deferred_init(&ring->end_of_poll);
   ring->part = (struct loop_part){close_part, fork_part};
-  loop->parts[PART_SOCKETS] = &ring->part;
+  loop->parts[PART_TCP_RING] = &ring->part;
   return ring;
 }
 

@@ -16,7 +16,7 @@ static atomic_bool is_prepared;
 static unsigned forks;
 
 static struct tcp_ring *holding_ring_of(const uv_stream_t *stream) {
-  struct loop_part *part = handle_loop(stream)->parts[PART_SOCKETS];
+  struct loop_part *part = handle_loop(stream)->parts[PART_TCP_RING];
   struct tcp_ring *ring = part ? CONTAINER_OF(part, struct tcp_ring, part) : NULL;
   return ring && ring->state != BATCH_OFF ? ring : NULL;
 }
@@ -113,8 +113,8 @@ static void prepare(void) {
       pthread_key_create(&holder, NULL) == 0 && os_at_fork(stop_holding, NULL, count_fork) == 0;
 }
 
-/* The batch comes first among what is pending. So it has left before a stream can be freed or moved,
- * and before a callback that runs the loop can wait for it. */
+/* The batch comes first among what is pending. So it has left before a stream can be freed or
+ * moved, and before a callback that runs the loop can wait for it. */
 static void start_holding(struct loop *loop) {
   static uv_once_t once = UV_ONCE_INIT;
   uv_once(&once, prepare);
