@@ -82,7 +82,8 @@ UV_EXTERN int uv_run(uv_loop_t *loop, uv_run_mode mode);
 /** Makes uv_run() return at the end of this iteration, without waiting for I/O first. */
 UV_EXTERN void uv_stop(uv_loop_t *loop);
 
-/** Whether the loop has an active and referenced handle, a request or a closing handle. */
+/** Whether the loop has an active and referenced handle, a request or a closing handle; or a
+ *  task, a post or a reference from xuv.h. */
 UV_EXTERN int uv_loop_alive(const uv_loop_t *loop);
 
 /** The loop's cached monotonic time in milliseconds, from an arbitrary start. */

@@ -56,8 +56,8 @@ UV_EXTERN int uv_tcp_keepalive(uv_tcp_t *handle, int enable, unsigned int delay)
 UV_EXTERN int uv_tcp_keepalive_ex(uv_tcp_t *handle, int on, unsigned int idle, unsigned int intvl,
                                   unsigned int cnt);
 
-/** On Windows, whether a listener keeps several accepts posted (the default), which is faster
- *  but spreads load less evenly among processes.
+/** Whether a busy listener takes several clients at once (the default), which is faster but
+ *  spreads load less evenly among processes.
  *  @return 0. */
 UV_EXTERN int uv_tcp_simultaneous_accepts(uv_tcp_t *handle, int enable);
 

@@ -24,7 +24,7 @@ enum uv_fs_event_flags {
 
 /** Reports a set of uv_fs_event, or an error in `status`. `filename` is relative to a watched
  *  directory and lasts only for the call. NULL means that events were lost: look at everything
- *  again. */
+ *  again. A process that hosts Python gets "" for that, since uvloop cannot take NULL. */
 typedef void (*uv_fs_event_cb)(uv_fs_event_t *handle, const char *filename, int events, int status);
 
 /** The status has changed from `prev` to `curr`, which last only for the call. An error is

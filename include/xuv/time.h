@@ -43,7 +43,8 @@ UV_EXTERN int xuv_set_clock(uv_loop_t *loop, xuv_clock_mode mode);
 
 /** Moves a virtual or manual clock on by `ns`. Timers that fall due fire in the next timer phase,
  *  in the order of their deadlines; a repeating one fires once.
- *  @return 0, UV_EINVAL if the clock is real, or UV_ERANGE past the year 290 of the loop's time. */
+ *  @return 0, UV_EINVAL if the clock is real, UV_ENOTSUP on a simulated host, or UV_ERANGE past
+ *  the year 290 of the loop's time. */
 UV_EXTERN int xuv_clock_advance(uv_loop_t *loop, uint64_t ns);
 
 #ifdef __cplusplus
