@@ -205,6 +205,7 @@ class Job:
     host: str
     work: str
     perform: Callable[[Run], None]
+    is_close: bool = False  # noise could decide it, so it gets three times the rounds
 
     @property
     def title(self) -> str:
@@ -219,18 +220,18 @@ class Job:
 
 NODE = "Node.js"
 JOBS = (
-    Job(NODE, "`fast-glob` lists the tree, with stats", glob),
+    Job(NODE, "`fast-glob` lists the tree, with stats", glob, is_close=True),
     Job(NODE, "`tar` extracts the tree", extract),
     Job(NODE, "`tar` packs the tree", pack),
-    Job(NODE, "`fs.promises.cp` copies the tree", copy),
+    Job(NODE, "`fs.promises.cp` copies the tree", copy, is_close=True),
     Job(NODE, "`npm ci` installs the tree from its cache", npm_ci),
-    Job(NODE, "`webpack` bundles `lodash-es`", webpack),
+    Job(NODE, "`webpack` bundles `lodash-es`", webpack, is_close=True),
     Job(NODE, "search the tree, a file at a time", search),
-    Job(NODE, "gzip 640 files through streams, 8 at a time", compress),
+    Job(NODE, "gzip 640 files through streams, 8 at a time", compress, is_close=True),
     Job(NODE, "run 300 commands, 4 at a time", commands),
     Job(NODE, "20,000 awaited appends to a log", append),
     Job(NODE, "`express.static` under `wrk`, a request", express),
     Job("Neovim", "a Lua plug-in reads the tree", neovim),
     Job("uvloop", "an HTTP server under `wrk`, a request", uvloop),
-    Job("BIND", "`named` under `dnsperf`, a query", bind),
+    Job("BIND", "`named` under `dnsperf`, a query", bind, is_close=True),
 )

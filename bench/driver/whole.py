@@ -55,10 +55,11 @@ def parse_arguments() -> argparse.Namespace:
 def measure(job: Job, inputs: Inputs, options: argparse.Namespace) -> Result:
     runs = {name: partial(job.once, inputs, getattr(options, name).absolute(),
                           options.scratch.absolute()) for name in LIBRARIES}
+    rounds = options.rounds * (3 if job.is_close else 1)
     found: list[dict[str, float]] = []
     for condition in options.on:
         with CONDITIONS[condition]():
-            found.append(interleave(runs, (options.rounds + 1) // 2 if found else options.rounds))
+            found.append(interleave(runs, (rounds + 1) // 2 if found else rounds))
     return Result(job, found[0], [report.ratio_of(times) for times in found])
 
 
