@@ -143,16 +143,18 @@ ACTION(answer) {
   EXPECT_OK(uv_write(link->writes, STREAM_OF(link), text_buffer("ok"), 1, NULL));
 }
 
-/* One poll serves `count` links, which all answer. Gives how many answers the ring has sent. */
+/* `count` links are ready together, and all answer. Gives how many answers the ring has sent. */
 static int exchange(uv_loop_t *loop, unsigned count) {
   int before = count_completions();
   for (unsigned i = 0; i < count; i++) {
     links[i].on_text = answer;
+    links[i].received = 0;
     say(&links[i], "m");
   }
-  EXPECT(uv_run(loop, UV_RUN_NOWAIT));
-  for (unsigned i = 0; i < count; i++)
+  for (unsigned i = 0; i < count; i++) {
+    RUN_UNTIL(loop, links[i].received > 0);
     hear(links[i].peer, "ok");
+  }
   return count_completions() - before;
 }
 
@@ -504,7 +506,9 @@ TEST(after_a_fork_either_process_may_go_on) {
   exchange_on_the_ring(loop);
   pid_t child = fork();
   if (child == 0) {
+#ifdef TEST_ON_EPOLL                 /* Other pollers are not inherited. */
     EXPECT_EQ(exchange(loop, 2), 0); /* the ring is still the parent's */
+#endif
     EXPECT_OK(uv_loop_fork(loop));
     exchange_on_the_ring(loop);
     close_all(loop);
