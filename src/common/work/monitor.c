@@ -114,7 +114,7 @@ static void end_workers(xuv_pool_t *pool, struct retirement *retirement, struct 
   pool->ending += count;
   idle->to_end = count;
   while (count-- > 0)
-    uv_sem_post(sleepers_take(idle));
+    uv_sem_post(sleepers_take(idle, false));
   while (retirement->count < total)
     uv_cond_wait(&pool->changed, &pool->lock);
   pool->retirement = NULL;

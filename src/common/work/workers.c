@@ -63,7 +63,8 @@ void pool_lock(xuv_pool_t *pool) {
  * cost a busy loop a system call, and often its processor. If the job blocks after all, the next
  * submission, pool_hurry() or the monitor finds it overdue. */
 static bool awaits_short_job(const xuv_pool_t *pool) {
-  return pool->loop_is_busy && pool->short_job_due > 0 && uv_hrtime() < pool->short_job_due;
+  return pool->elastic && pool->loop_is_busy && pool->short_job_due > 0 &&
+         uv_hrtime() < pool->short_job_due;
 }
 
 /* Threads that are retiring count, so that slow key destructors cannot pile them up. */
@@ -107,7 +108,7 @@ static bool unlock_and_wake(xuv_pool_t *pool) {
   struct sleepers *idle = pool->idle_permanent.count ? &pool->idle_permanent : &pool->idle_extra;
   uv_sem_t *wake = NULL;
   if (has_work && pool->searching == 0 && idle->count > 0 && !awaits_short_job(pool)) {
-    wake = sleepers_take(idle);
+    wake = sleepers_take(idle, pool->loop_is_busy);
     idle->fewest = SMALLER(idle->fewest, idle->count);
     pool->searching++;
   }
@@ -158,7 +159,7 @@ int pool_add(xuv_pool_t *pool, struct job *job, bool loop_is_busy) {
   if (!error) {
     list_append(&pool->queue, &job->link);
     pool->waiting++;
-    pool->loop_is_busy = loop_is_busy && pool->elastic;
+    pool->loop_is_busy = loop_is_busy;
   }
   pool_unlock(pool);
   return error;
@@ -190,7 +191,7 @@ static void assign_kind(xuv_pool_t *pool, struct worker *worker) {
 
 static void wake_all(xuv_pool_t *pool, struct sleepers *idle) {
   for (idle->fewest = 0; idle->count > 0; pool->searching++)
-    uv_sem_post(sleepers_take(idle));
+    uv_sem_post(sleepers_take(idle, false));
 }
 
 /* Idle workers are woken to change their kind. Which of them a wake-up reaches does not matter. */

@@ -149,12 +149,15 @@ struct xuv_pool_s {
   char after[CACHE_LINE];
 };
 
-/* Counts one sleeper as woken, and gives the semaphore that will wake it. */
-static inline uv_sem_t *sleepers_take(struct sleepers *idle) {
-  uv_sem_t *wake = idle->has_front ? &idle->front : &idle->others;
-  idle->has_front = false;
+/* Counts one sleeper as woken, and gives the semaphore that will wake it. For a busy loop they are
+ * woken `in_turn`: if the front one shared the loop's processor, it would preempt the loop for
+ * every job. */
+static inline uv_sem_t *sleepers_take(struct sleepers *idle, bool in_turn) {
   idle->count--;
-  return wake;
+  if (!idle->has_front || (in_turn && idle->count > 0))
+    return &idle->others;
+  idle->has_front = false;
+  return &idle->front;
 }
 
 /* How many jobs may run at once. */
