@@ -232,6 +232,6 @@ JOBS = (
     Job(NODE, "20,000 awaited appends to a log", append),
     Job(NODE, "`express.static` under `wrk`, a request", express),
     Job("Neovim", "a Lua plug-in reads the tree", neovim),
-    Job("uvloop", "an HTTP server under `wrk`, a request", uvloop),
+    Job("uvloop", "an HTTP server under `wrk`, a request", uvloop, is_close=True),
     Job("BIND", "`named` under `dnsperf`, a query", bind, is_close=True),
 )
