@@ -69,9 +69,9 @@ struct worker {
   struct sample sample;  /* the monitor's own, and not under the lock */
 };
 
-/* The idle workers of one kind: permanent, or extra. The one in the front place is woken first,
- * and takes that place again. So jobs that come one at a time stay with one thread, on its own
- * processor, where a single semaphore would take turns among them all. */
+/* The idle workers of one kind: permanent, or extra. Unless the loop is busy, the one in the front
+ * place is woken first, and takes that place again. So jobs that come one at a time stay with one
+ * thread, on its own processor, where a single semaphore would take turns among them all. */
 struct sleepers {
   uv_sem_t front, others;
   bool has_front;
